@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+R_ENV := $(CURDIR)/.renv
+IN_R_ENV := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R"
+
+.PHONY: demo test lint parity
+
+demo: .venv/.runtime
+	$(BIN)/python -m parity demo
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+parity: .renv/.ready
+	$(IN_R_ENV) python -m pytest -q -m live tests/live
+	$(IN_R_ENV) python -m parity run
+
+.venv/.runtime: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.dev: .venv/.runtime
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.renv/.ready: environment.yml pyproject.toml
+	@test -n "$(CONDA)" || { echo "make parity needs micromamba, mamba or conda on PATH"; exit 1; }
+	rm -rf .renv
+	"$(CONDA)" env create -q -y -p "$(R_ENV)" -f environment.yml
+	$(IN_R_ENV) python -m pip install -q -e ".[files,plot,sklearn,snapshot]" pytest hypothesis
+	touch $@
