@@ -1,0 +1,3 @@
+from parity.cli import main
+
+main(prog_name="python -m parity")

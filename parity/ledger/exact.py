@@ -1,0 +1,83 @@
+"""Metrics from their definitions in 60-digit arithmetic, for where R's own rounding is the difference."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal, DecimalException, localcontext
+from typing import Any
+
+import numpy as np
+
+from parity.case import Case
+from parity.ledger.requests import scored
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    y: list[Decimal]
+    e: list[Decimal]
+    w: list[Decimal]
+    options: Mapping[str, Any]
+
+    def mean(self, values: Iterable[Decimal]) -> Decimal:
+        return sum((w * x for w, x in zip(self.w, values, strict=True)), Decimal()) / sum(self.w)
+
+    def mean_of(self, loss: Callable[[Decimal, Decimal], Decimal]) -> Decimal:
+        return self.mean(map(loss, self.y, self.e))
+
+    def moment(self, a: list[Decimal], b: list[Decimal]) -> Decimal:
+        """The population covariance."""
+        mean_a, mean_b = self.mean(a), self.mean(b)
+        return self.mean((x - mean_a) * (z - mean_b) for x, z in zip(a, b, strict=True))
+
+    @property
+    def unbiased(self) -> Decimal:
+        """What a population moment is divided by, under reliability weights."""
+        return 1 - self.mean(self.w) / sum(self.w)
+
+    @property
+    def mse(self) -> Decimal:
+        return self.mean_of(lambda y, e: (y - e) ** 2)
+
+
+def _ccc(p: _Pairs) -> Decimal:
+    shift = p.mean_of(lambda y, e: y - e) ** 2 * (1 if p.options.get("bias") else p.unbiased)
+    return 2 * p.moment(p.y, p.e) / (p.moment(p.y, p.y) + p.moment(p.e, p.e) + shift)
+
+
+def _pseudo_huber(p: _Pairs) -> Decimal:
+    delta = Decimal(p.options.get("delta", 1))
+    return p.mean_of(lambda y, e: delta**2 * ((1 + ((y - e) / delta) ** 2).sqrt() - 1))
+
+
+def _poisson(y: Decimal, e: Decimal) -> Decimal:
+    count, mean = int(y), max(e, Decimal(1e-15))  # noqa: RUF032 (the double that R floors at)
+    return (+Decimal(math.factorial(count))).ln() + mean - count * mean.ln()
+
+
+DEFINITIONS: dict[str, Callable[[_Pairs], Decimal]] = {
+    "msd_vec": lambda p: p.mean_of(lambda y, e: y - e),
+    "mpe_vec": lambda p: 100 * p.mean_of(lambda y, e: (y - e) / y),
+    "rsq_vec": lambda p: p.moment(p.y, p.e) ** 2 / (p.moment(p.y, p.y) * p.moment(p.e, p.e)),
+    "rsq_trad_vec": lambda p: 1 - p.mse / p.moment(p.y, p.y),
+    "rpd_vec": lambda p: (p.moment(p.y, p.y) / p.unbiased / p.mse).sqrt(),
+    "ccc_vec": _ccc,
+    "huber_loss_pseudo_vec": _pseudo_huber,
+    "poisson_log_loss_vec": lambda p: p.mean_of(_poisson),
+}
+
+
+def exact(made: Case) -> float | None:
+    """None where the definition gives no finite number."""
+    if not (rows := scored(made)):
+        return None
+    rows = rows.take(rows.w > 0)
+    columns = [rows.truth.values, rows.estimate.values, rows.w]
+    if not np.isfinite(columns).all():
+        return None
+    y, e, w = ([Decimal(x) for x in column.tolist()] for column in columns)
+    with localcontext(prec=60):
+        try:
+            return float(DEFINITIONS[made.function](_Pairs(y, e, w, made.call.options)))
+        except (DecimalException, ValueError):  # a division by zero; a negative count
+            return None
