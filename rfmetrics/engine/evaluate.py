@@ -1,0 +1,67 @@
+"""The vector form and the frame form of every metric."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.metric import Call, Metric
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.table import tidy_table
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.tables import table_data
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.rows import Values
+
+#: Decorates a function so that it divides by zero and overflows as R does: in silence.
+r_arithmetic = np.errstate(all="ignore")
+
+
+@r_arithmetic
+def evaluate(metric: Metric, data: Data, options: Mapping[str, Any]) -> Values:
+    """One metric on data that has been read."""
+    call = metric.prepare(data, options)
+    return call.finish(summarise(data.rows, call.requests))
+
+
+def score_vectors(metric: Metric, truth: Any, estimate: Any, case_weights: Any, **options: Any) -> float:
+    """The ``_vec`` form."""
+    return float(evaluate(metric, metric.kind.read(truth, estimate, case_weights), options))
+
+
+def score_frame(
+    metric: Metric, data: Any, truth: Any, estimate: Any, case_weights: Any, by: Any, **options: Any
+) -> Any:
+    """The frame form. `estimate` is a tuple of columns for a kind that takes R's ``...``."""
+    if truth is None and estimate is None and metric.kind.name == "class":
+        if case_weights is not None or by is not None:
+            raise InputError(
+                "`case_weights` and `by` do not apply to a confusion table. Pass the rows instead."
+            )
+        calls = [metric.prepare(table_data(data), options)]
+        return tidy_table(calls, run_calls(calls))
+    columns, estimate = (estimate, None) if metric.kind.takes_columns else ((), estimate)
+    return score_source([(metric, options)], Source(data, truth, columns, estimate, case_weights, by))
+
+
+def score_source(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: Source) -> Any:
+    """Several metrics, each with its options, as one tidy table."""
+    calls = prepare_calls(members, source)
+    return tidy_table(calls, run_calls(calls), source)
+
+
+def prepare_calls(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: Source) -> list[Call]:
+    """Check every member before any is computed."""
+    return [metric.prepare(source.read(metric.kind, metric.within), options) for metric, options in members]
+
+
+@r_arithmetic
+def run_calls(calls: Sequence[Call]) -> list[Values]:
+    """The value of each call. Calls on the same rows share each summary."""
+    wanted: dict[Any, dict[Request, Any]] = {}
+    for call in calls:
+        wanted.setdefault(call.data.rows, {}).update(dict.fromkeys(call.requests))
+    for rows, answers in wanted.items():
+        answers.update(zip(list(answers), summarise(rows, list(answers)), strict=True))
+    return [call.finish([wanted[call.data.rows][request] for request in call.requests]) for call in calls]

@@ -1,0 +1,106 @@
+"""Metrics called together."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rfmetrics.engine.evaluate import score_source
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.source import Source
+from rfmetrics.rbase.conditions import InputError, listing, nearest
+
+# R's sets always take these, whether or not a member uses them.
+_ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
+
+
+class MetricSet:
+    """Call it like a frame form: ``metrics(data, truth, *columns, estimate=..., by=..., **options)``.
+
+    An option goes to every member that has it. Each summary is computed once for all members.
+    """
+
+    def __init__(self, metrics: Iterable[Metric]) -> None:
+        self.metrics = tuple(metrics)
+        if not self.metrics:
+            raise InputError("A metric set needs at least one metric. Pass some, such as ys.accuracy.")
+        first = self.metrics[0]
+        if other := next((m for m in self.metrics if m.kind.family != first.kind.family), None):
+            raise InputError(
+                f"{first.name}() is a {first.kind.description} metric and {other.name}() a {other.kind.description} "
+                "metric, and they score different inputs. Put them in separate sets."
+            )
+
+    def __call__(
+        self,
+        data: Any,
+        truth: Any,
+        *columns: Any,
+        estimate: Any = None,
+        case_weights: Any = None,
+        by: Any = None,
+        **options: Any,
+    ) -> Any:
+        return score_source(
+            self.members(options), self.source(data, truth, columns, estimate, case_weights, by)
+        )
+
+    def source(
+        self, data: Any, truth: Any, columns: tuple[Any, ...], estimate: Any, weights: Any, by: Any
+    ) -> Source:
+        """The columns of a call. Where no member takes R's ``...``, the estimate may stand there."""
+        if estimate is None and columns and not any(metric.kind.takes_columns for metric in self.metrics):
+            if len(columns) > 1:
+                raise InputError(
+                    f"`estimate` is one column, but got {listing(columns)}. Name it: estimate=..."
+                )
+            columns, estimate = (), columns[0]
+        return Source(data, truth, columns, estimate, weights, by)
+
+    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
+        """Each metric with all its options, in the order of the result's rows."""
+        known = {name for metric in self.metrics for name in metric.options}
+        known.update(_ALWAYS_TAKEN.get(self.metrics[0].kind.family, ()))
+        for name in options:
+            if name not in known:
+                raise TypeError(f"No metric here has the option {name!r}. {nearest(name, sorted(known))}")
+        ranked = sorted(self.metrics, key=lambda metric: metric.kind.rank)
+        return [(metric, self._options_of(metric, options)) for metric in ranked]
+
+    def _options_of(self, metric: Metric, given: Mapping[str, Any]) -> dict[str, Any]:
+        options = {name: given.get(name, default) for name, default in metric.options.items()}
+        if metric.kind.takes_columns and options.get("estimator") == "micro" and len(self.metrics) > 1:
+            options["estimator"] = None  # no probability metric has it, and R falls back
+        if "event_level" in given:  # also tells a member without that option whose the single column is
+            options["event_level"] = given["event_level"]
+        return options | dict(metric.presets)
+
+    def __repr__(self) -> str:
+        lines = [f"- `{metric.name}()`, a {metric.kind.description} metric" for metric in self.metrics]
+        width = max(map(len, lines))
+        rows = (
+            f"{line:<{width}} | {_traits(metric)}" for line, metric in zip(lines, self.metrics, strict=True)
+        )
+        return "\n".join(["A metric set, consisting of:", *rows])
+
+
+class MetricFunction(MetricSet):
+    """The frame form of a metric that was made at run time."""
+
+    def __init__(self, metric: Metric) -> None:
+        super().__init__([metric])
+        self.__name__, self.direction, self.range = metric.name, metric.direction, metric.range
+
+    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
+        if repeated := [name for name in options if name in self.metrics[0].presets]:
+            raise InputError(
+                f"`{repeated[0]}` is already fixed in {self.__name__}(). Leave it out of the call."
+            )
+        return super().members(options)
+
+    def __repr__(self) -> str:
+        return f"A {self.metrics[0].kind.description} metric | {_traits(self.metrics[0])}"
+
+
+def _traits(metric: Metric) -> str:
+    return f"direction: {metric.direction}" + (
+        f", group-wise on: {metric.within}" if metric.within is not None else ""
+    )

@@ -1,0 +1,124 @@
+"""Any vector as integer codes and the distinct values they stand for."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.inputs.containers import as_vector, library_of
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries import blocks
+from rfmetrics.summaries.rows import Array
+
+_LOGICAL = np.array([False, True])
+_BINARY = np.array([0, 1])
+_WIDEST_DIRECT_RANGE = 1 << 20
+
+
+class Encoded(NamedTuple):
+    """`codes` index `values`, and -1 is missing. Unless `declared`, all values occur, in no set order."""
+
+    codes: Array
+    values: Any
+    declared: bool = False
+    ordered: bool = False
+
+
+def encode(x: Any, name: str, most: int | None = None) -> Encoded:
+    """Encode a vector, refusing one with more than `most` distinct values."""
+    encoded = _encode(x, name, most)
+    _check_count(len(encoded.values), name, most)
+    return encoded
+
+
+def code_dtype(count: int) -> type[np.signedinteger[Any]]:
+    """The narrowest dtype for so many codes."""
+    return np.int8 if count < 1 << 7 else np.int16 if count < 1 << 15 else np.int32
+
+
+def recode(codes: Array, new_codes: Any, count: int) -> Array:
+    """Replace each code by its new one. Missing stays missing."""
+    lookup = np.append(new_codes, -1).astype(code_dtype(count))
+    if np.array_equal(lookup[:-1], np.arange(len(lookup) - 1)) and codes.itemsize >= lookup.itemsize:
+        return codes
+    recoded = np.empty(len(codes), lookup.dtype)
+    blocks.each_block(lambda part: lookup.take(codes[part], out=recoded[part], mode="wrap"), len(codes))
+    return recoded
+
+
+def _encode(x: Any, name: str, most: int | None) -> Encoded:
+    if type(x) is not np.ndarray or x.ndim != 1:
+        library = library_of(x)
+        if library == "polars" and type(x).__name__ == "Series" and (encoded := _from_polars(x)):
+            return encoded
+        if library == "pyarrow" and hasattr(x, "dictionary_encode"):
+            x = x.to_pandas()
+        x = as_vector(x, name)
+    if isinstance(x, pd.Categorical):
+        return Encoded(x.codes, x.categories, declared=True, ordered=bool(x.ordered))
+    if isinstance(x, np.ndarray) and len(x) and (encoded := _from_numbers(x)):
+        return encoded
+    try:
+        if len(x) > blocks.BLOCK and most is not None:
+            _check_count(len(pd.unique(x[:: len(x) // blocks.BLOCK])) - 1, name, most)
+        codes, values = pd.factorize(x.astype(str) if x.dtype.kind == "S" else x)
+    except TypeError:
+        raise InputError(f"`{name}` holds lists or other containers. Pass one label a row.") from None
+    return Encoded(codes, values)
+
+
+def _check_count(count: int, name: str, most: int | None) -> None:
+    if most is not None and count > most:
+        raise InputError(
+            f"`{name}` has more than {most:,} distinct values, the limit for classes. If these are scores, "
+            "turn them into classes first, or use a metric that takes scores."
+        )
+
+
+def _from_polars(column: Any) -> Encoded | None:
+    import polars as pl
+
+    declared = isinstance(column.dtype, pl.Enum)
+    if not declared:
+        if column.dtype not in (pl.String, pl.Categorical):
+            return None
+        column = column.cast(pl.Enum(column.unique().drop_nulls().cast(pl.String)))
+    values = column.dtype.categories.to_numpy()
+    codes = column.to_physical().cast(pl.Int8 if len(values) < 128 else pl.Int32).fill_null(-1)
+    # An Enum's categories are ordered by definition.
+    return Encoded(codes.to_numpy(), values, declared, ordered=declared)
+
+
+def _from_numbers(x: Array) -> Encoded | None:
+    """Whole numbers in a short range are their own codes, or nearly."""
+    kind = x.dtype.kind
+    if kind == "b":
+        return _zero_or_one(x.view(np.int8), _LOGICAL)
+    if kind == "f":
+        with np.errstate(invalid="ignore"):
+            whole = x.astype(np.int8)
+        return _from_numbers(whole) if np.array_equal(whole, x) else None
+    if kind not in "iu" or not x.dtype.isnative:
+        return None
+    bits = np.bitwise_or.reduce(x)  # one pass shows both the sign and the size
+    if 0 <= bits <= 1:
+        return _zero_or_one(x if kind == "i" else x.view(f"i{x.itemsize}"), _BINARY)
+    low, high = 0 if 0 <= bits < 128 else int(x.min()), int(x.max())
+    if high - low > min(_WIDEST_DIRECT_RANGE, 128 + 4 * len(x)) or high >= 1 << 63:
+        return None
+    if low or kind == "u":
+        shifted = np.empty(len(x), code_dtype(high - low + 1))
+        x = np.subtract(x, low, out=shifted, dtype=np.int64, casting="unsafe")
+    present = np.zeros(high - low + 1, bool)
+    for part in blocks.slices(len(x)):
+        present[x[part]] = True
+        if np.count_nonzero(present) == len(present):
+            return Encoded(x, np.arange(low, high + 1))
+    return Encoded(recode(x, present.cumsum() - 1, np.count_nonzero(present)), present.nonzero()[0] + low)
+
+
+def _zero_or_one(codes: Array, values: Array) -> Encoded:
+    for head in codes[:4096], codes:
+        if 0 < (ones := np.count_nonzero(head)) < len(head):
+            return Encoded(codes, values)
+    return Encoded(np.zeros(len(codes), np.int8), values[1:] if ones else values[:1])

@@ -1,0 +1,141 @@
+"""NPEL.Classification's ``classAcc``."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.engine.metric import CLASS, Metric
+from rfmetrics.inputs.containers import as_vector, holds_numbers
+from rfmetrics.inputs.data import numeric_data, paired_weights
+from rfmetrics.inputs.labels import Labels, as_labels, like, union_levels
+from rfmetrics.inputs.options import flag
+from rfmetrics.rbase.conditions import InputError, warn
+from rfmetrics.rbase.levels import level_order
+from rfmetrics.rbase.missing import NA, is_nan
+from rfmetrics.rbase.record import Record
+from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountClasses
+from rfmetrics.summaries.losses import SQUARED_ERROR
+from rfmetrics.summaries.moments import TRUTH_MOMENTS
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.sums import SumAvailableLoss
+
+_NAMES = "valid", "pred", "weights"
+
+
+@Metric("classAcc", CLASS, package="NPEL.Classification").public
+def classAcc(
+    pred: Any, valid: Any, weights: Any = None, classNames: Any = None, *, continuous: bool | None = None
+) -> Record:
+    """The accuracy of a map. Mirrors ``classAcc()``.
+
+    For classes: ``confMatrix`` (predictions in rows; sums of `weights` if given), ``userAcc`` (diagonal /
+    row total), ``prodAcc`` (diagonal / column total), ``classLevelAcc`` (diagonal / the union of both),
+    ``overallAcc`` and ``kappa``. A ratio of nothing is NaN. Classes that neither input holds are dropped,
+    and the rest are sorted, as numbers if all are. Class k is named by the k-th of `classNames`.
+
+    For numbers: ``overallAcc``, which is 1 - SS residual / SS total, and ``mse``; NA if a value is missing.
+
+    `pred` decides which, but whole numbers could be either: make them a factor, or set `continuous`.
+
+    >>> classAcc(["bog", "bog", "fen"], ["bog", "fen", "fen"]).userAcc
+    bog    0.5
+    fen    1.0
+    dtype: float64
+    """
+    if holds_numbers(pred, "pred") if continuous is None else flag(continuous, "continuous"):
+        if weights is not None:
+            raise InputError(
+                "`weights` apply to classes only, and `pred` holds numbers. Use ys.rsq_trad_vec()."
+            )
+        return _of_numbers(numeric_data(valid, pred, names=_NAMES).rows, check_whole=continuous is None)
+    observed, predicted = as_labels(valid, "valid"), as_labels(pred, "pred")
+    checked = paired_weights(_NAMES, (valid, pred, weights), observed.codes, predicted.codes)
+    table, classes = _confusion(like(observed, predicted.levels), like(predicted, observed.levels), checked)
+    return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))
+
+
+def _confusion(observed: Labels, predicted: Labels, weights: Array | None) -> tuple[Array, list[str]]:
+    levels = union_levels(observed.levels, predicted.levels, _NAMES)
+    truth, estimate = observed.relevel(levels).codes, predicted.relevel(levels).codes
+    rows = Rows(truth, estimate, weights, len(levels.names) or 1, predicts_classes=True)
+    table = summarise(rows, [CONFUSION_TABLE])[0].table.T
+    used = (table.sum(axis=0) + table.sum(axis=1)) != 0
+    if not used.all():  # a class may still stand beside a missing label, or have no weight
+        for codes in truth, estimate:
+            used |= (
+                summarise(rows.replace(truth=codes, estimate=codes, weights=None), [CountClasses()])[0].counts
+                > 0
+            )
+    codes = np.flatnonzero(used)
+    names = [levels.names[code] for code in codes]
+    order = level_order(_as_numbers(names) or names)
+    return table[np.ix_(codes[order], codes[order])], [names[position] for position in order]
+
+
+def _as_numbers(names: list[str]) -> list[float] | None:
+    try:
+        numbers = [float(name) for name in names]
+    except ValueError:
+        return None
+    return None if any(map(math.isnan, numbers)) or any("_" in name for name in names) else numbers
+
+
+def _renamed(classes: list[str], class_names: Any) -> list[str]:
+    names = [str(name) for name in as_vector(class_names, "classNames")]
+    numbers = _as_numbers(classes)
+    if numbers is None:
+        warn("`classNames` is ignored: it names numbered classes, and these have text labels.")
+    elif not all(number.is_integer() and 1 <= number <= len(names) for number in numbers):
+        warn(f"`classNames` is ignored: it names the classes 1 to {len(names)}, and the data has others.")
+    else:
+        return [names[int(number) - 1] for number in numbers]
+    return classes
+
+
+@r_arithmetic
+def _of_classes(table: Array, classes: list[str]) -> Record:
+    index = pd.Index(classes)
+    correct, predicted, observed, total = table.diagonal(), table.sum(axis=1), table.sum(axis=0), table.sum()
+    overall, chance = correct.sum() / total, (predicted * observed).sum() / total**2
+    return Record(
+        {
+            "confMatrix": pd.DataFrame(table, index, index, copy=False),
+            "userAcc": pd.Series(correct / predicted, index, copy=False),
+            "prodAcc": pd.Series(correct / observed, index, copy=False),
+            "classLevelAcc": pd.Series(correct / (predicted + observed - correct), index, copy=False),
+            "overallAcc": float(overall),
+            "kappa": float((overall - chance) / (1 - chance)),
+        }
+    )
+
+
+def _fraction(rows: Rows) -> Array:
+    return np.asarray(rows.estimate - np.rint(rows.estimate))
+
+
+def _is_na(rows: Rows) -> Array:
+    """NA, as opposed to NaN."""
+    return np.add(*(np.isnan(x) & ~is_nan(x) for x in (rows.truth, rows.estimate)), dtype=np.float64)
+
+
+@r_arithmetic
+def _of_numbers(rows: Rows, check_whole: bool) -> Record:
+    fractions = SumAvailableLoss(_fraction, squared=True)
+    squares, moments, fractional, missing = summarise(
+        rows, [SQUARED_ERROR, TRUTH_MOMENTS, fractions, MISSING]
+    )
+    if check_whole and fractional.weight and not fractional.total:
+        raise InputError(
+            "`pred` holds only whole numbers, which could be class codes or measurements. "
+            "For classes pass rf.factor(pred); for measurements pass continuous=True."
+        )
+    if missing.counts:
+        value = NA if summarise(rows, [SumAvailableLoss(_is_na)])[0].total else math.nan
+        return Record({"overallAcc": value, "mse": value})
+    return Record(
+        {"overallAcc": float(1 - squares.total / moments.truth.squares), "mse": float(squares.mean)}
+    )

@@ -1,0 +1,1 @@
+"""R's semantics, written once. No metric lives here."""

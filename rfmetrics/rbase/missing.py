@@ -1,0 +1,61 @@
+"""R's ``NA``, kept apart from ``NaN`` by its payload."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_PAYLOAD = 1954
+
+NA: float = np.uint64(0x7FF8000000000000 | _PAYLOAD).view(np.float64).item()
+
+
+def is_na(x: Any) -> Any:
+    """R's ``is.na()``: true for NA and NaN alike, and for None and ``pd.NA``.
+
+    >>> is_na([1.0, NA, float("nan")])
+    array([False,  True,  True])
+    """
+    return pd.isna(x)
+
+
+def is_nan(x: Any) -> Any:
+    """R's ``is.nan()``: true for NaN, false for NA. A pandas input keeps its labels.
+
+    >>> is_nan([1.0, NA, float("nan")])
+    array([False, False,  True])
+    """
+    if isinstance(x, pd.DataFrame):
+        return x.apply(is_nan)
+    values = np.asarray(x)
+    if values.dtype == object:
+        values = np.reshape([v if isinstance(v, float) else 0.0 for v in values.flat], values.shape)
+    if values.dtype.kind == "f":
+        doubles = values.astype(np.float64)
+        found = np.isnan(doubles) & (doubles.view(np.uint64) & 0xFFFFFFFF != _PAYLOAD)
+    else:
+        found = np.zeros(values.shape, bool)
+    if isinstance(x, pd.Series):
+        return pd.Series(found, index=x.index, name=x.name)
+    return found if values.ndim else bool(found)
+
+
+def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """``np.where`` that stays cheap on the scalars of an ungrouped call."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, chosen, otherwise)
+    return chosen if condition else otherwise
+
+
+def na_where(condition: Any, values: Any) -> Any:
+    """Replace values by NA where the condition holds."""
+    return where(condition, _NA_SCALAR, values)
+
+
+def anywhere(condition: Any) -> bool:
+    """``np.any`` that stays cheap on scalars and short arrays."""
+    return bool(np.count_nonzero(condition) if isinstance(condition, np.ndarray) else condition)
+
+
+# A NumPy scalar divides by zero as R does; a Python float raises.
+_NA_SCALAR = np.float64(NA)

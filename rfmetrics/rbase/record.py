@@ -1,0 +1,62 @@
+"""R's named list."""
+
+from collections.abc import Iterator, Mapping
+from html import escape
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from rfmetrics.rbase.printing import format_value
+
+
+class Record(Mapping[str, Any]):
+    """A frozen named list: ``r["pr.auc"]`` and ``r.pr_auc`` are the same component. It prints as in R.
+
+    >>> Record({"pr.auc": 0.5}).pr_auc
+    0.5
+    """
+
+    _components: dict[str, Any]
+
+    def __init__(self, components: Mapping[str, Any]) -> None:
+        self.__dict__["_components"] = dict(components)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._components[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._components)
+
+    def __len__(self) -> int:
+        return len(self._components)
+
+    def __getattr__(self, attribute: str) -> Any:
+        # Read through __dict__: while unpickling there are no components yet.
+        for name, value in self.__dict__.get("_components", {}).items():
+            if name.replace(".", "_") == attribute:
+                return value
+        raise AttributeError(f"This result has no component {attribute!r}.")
+
+    def __setattr__(self, attribute: str, value: object) -> NoReturn:
+        raise AttributeError("A result is frozen. Make an editable copy with dict(result).")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(name.replace(".", "_") for name in self)]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return list(self) == list(other) and all(_same(self[name], other[name]) for name in self)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"${name}\n{format_value(value)}" for name, value in self.items())
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+def _same(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, pd.Series | pd.DataFrame):
+        return bool(ours.equals(theirs))
+    same = (ours == theirs) | ((ours != ours) & (theirs != theirs))
+    return bool(same.all() if hasattr(same, "all") else same)

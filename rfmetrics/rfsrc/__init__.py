@@ -1,0 +1,3 @@
+"""randomForestSRC's ``get.*`` functions."""
+
+PACKAGE = "randomForestSRC"

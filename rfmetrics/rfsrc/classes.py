@@ -1,0 +1,135 @@
+"""Assigning classes, and counting the mistakes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.engine.metric import CLASS, PROB, Metric
+from rfmetrics.inputs.columns import check_column_per_class, in_level_order
+from rfmetrics.inputs.data import class_data, score_data
+from rfmetrics.inputs.frames import column_names
+from rfmetrics.inputs.numbers import as_numbers, as_scores
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import NA
+from rfmetrics.rbase.random import sample_each
+from rfmetrics.rbase.rounding import r_round
+from rfmetrics.rfsrc import PACKAGE
+from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountClasses
+from rfmetrics.summaries.largest import largest_column
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array, Rows
+
+
+@Metric("get_bayes_rule", PROB, package=PACKAGE).public
+def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
+    """The class with the largest probability in each row. Mirrors ``get.bayes.rule()``.
+
+    Ties are broken at random, as R breaks them after `set_seed`. A row with no probability at all is NA.
+    Given the relative frequencies of two classes, in column order, the rarer class (the first, on a tie)
+    is assigned wherever its probability reaches its frequency. The columns' names are the levels.
+
+    >>> list(get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
+    ['no', 'yes']
+    """
+    values, names, numbered = as_scores(prob, "prob")
+    if names is None or numbered or np.ndim(prob) == 1:
+        raise InputError(
+            "`prob` has no column names to take the classes from. "
+            "Name them, as in pd.DataFrame(prob, columns=model.classes_)."
+        )
+    if len(set(names)) < len(names):
+        raise InputError("`prob` has two columns of the same name. Name each after its own class.")
+    if class_relfrq is None:
+        codes = _likeliest(values)
+    else:
+        frequencies = as_numbers(class_relfrq, "class_relfrq")
+        if len(names) != 2 or len(frequencies) != 2 or not (frequencies >= 0).all():
+            raise InputError(
+                f"`class_relfrq` is {frequencies.tolist()} and `prob` has {len(names)} columns, but this rule is for "
+                "two classes. Give two frequencies and two columns, or leave `class_relfrq` out."
+            )
+        minority = int(frequencies.argmin())
+        scores = values[:, minority].astype(np.float64, copy=False)
+        if not np.isfinite(scores).all():
+            raise InputError(
+                "`prob` has missing or infinite values, which `class_relfrq` cannot assign. Drop those rows."
+            )
+        codes = ((scores >= frequencies[minority]) == minority).view(np.int8)
+    return pd.Categorical.from_codes(codes, pd.Index(column_names(prob)), validate=False)
+
+
+def _likeliest(values: Any) -> Array:
+    return largest_column(values[:, None] if values.ndim == 1 else values, sample_each)
+
+
+@Metric("get_confusion", CLASS, package=PACKAGE).public
+def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
+    """Observed classes in rows, predicted ones in columns. Mirrors ``get.confusion()``.
+
+    `class_or_prob` holds predicted labels, or probabilities for `get_bayes_rule` to assign. The last
+    column, ``class.error``, is the share of each row off the diagonal to four decimals: NaN for an empty
+    row. Pairs with a missing label are left out.
+
+    >>> get_confusion(["no", "no", "yes"], ["no", "yes", "yes"])
+          no  yes  class.error
+    no   1.0  1.0          0.5
+    yes  0.0  1.0          0.0
+    """
+    names = "y", "class_or_prob"
+    if _is_matrix(class_or_prob):
+        data = score_data(y, class_or_prob, names=names)
+        check_column_per_class(data)
+        in_level_order(data, names_required=True)
+        rows = data.rows.replace(estimate=_likeliest(data.rows.estimate), predicts_classes=True)
+    else:
+        data = class_data(y, class_or_prob, names=names)
+        rows = data.rows
+    classes = len(data.levels.names)
+    return confusion_frame(summarise(rows, [CONFUSION_TABLE])[0].table[:classes, :classes], data.levels.names)
+
+
+def _is_matrix(x: Any) -> bool:
+    if isinstance(x, list | tuple):
+        return bool(x) and np.ndim(x[0]) == 1
+    shape = getattr(x, "shape", ())
+    # A single column of floats is the probability of the only class; any other holds labels.
+    return len(shape) == 2 and (shape[1] != 1 or np.asarray(x[:1]).dtype.kind == "f")
+
+
+@r_arithmetic
+def confusion_frame(table: Array, classes: tuple[str, ...]) -> pd.DataFrame:
+    """A table of counts with its ``class.error`` column."""
+    errors = r_round(1 - table.diagonal() / table.sum(axis=1), 4)
+    labels = pd.Index([*classes, "class.error"])
+    return pd.DataFrame(np.column_stack([table, errors]), index=labels[:-1], columns=labels, copy=False)
+
+
+@Metric("get_misclass_error", CLASS, "minimize", (0, 1), package=PACKAGE).public
+def get_misclass_error(y: Any, yhat: Any) -> Array:
+    """The share of each observed class that was misclassified, in level order. Mirrors ``get.misclass.error()``.
+
+    A class with a missing prediction gets NA. `y` must not be missing.
+
+    >>> get_misclass_error(["no", "no", "yes"], ["no", "yes", "yes"])
+    array([0.5, 0. ])
+    """
+    data = class_data(y, yhat, names=("y", "yhat"), any_order=True)
+    sizes = class_sizes(data.rows, labels_required=True)
+    confusion, missing = summarise(data.rows, [CONFUSION, MISSING])
+    tp, _, fn, _ = confusion.margins()
+    observed = sizes > 0
+    errors: Array = fn[observed] / sizes[observed]
+    return np.where((tp + fn < sizes)[observed], NA, errors) if missing.counts else errors
+
+
+def class_sizes(rows: Rows, labels_required: bool = False) -> Array:
+    """How often each class is observed in all groups together, whatever was predicted."""
+    labels = rows.replace(estimate=rows.truth, predicts_classes=True, weights=None, groups=None, n_groups=1)
+    sizes, missing = summarise(labels, [CountClasses(), MISSING])
+    if labels_required and missing.counts:
+        raise InputError(
+            f"`y` is missing in {missing.counts:,.0f} of its rows. Drop those rows from every input."
+        )
+    return np.asarray(sizes.counts)

@@ -1,0 +1,265 @@
+"""Two classes, one of them rare."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.evaluate import r_arithmetic, run_calls
+from rfmetrics.engine.metric import CLASS, PROB, Metric
+from rfmetrics.inputs.columns import check_event_column, column_count, in_level_order
+from rfmetrics.inputs.data import Data, score_data
+from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.labels import as_labels
+from rfmetrics.inputs.options import choice, flag, number
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import NA, na_where, where
+from rfmetrics.rbase.record import Record
+from rfmetrics.rfsrc import PACKAGE
+from rfmetrics.rfsrc.classes import class_sizes, confusion_frame
+from rfmetrics.rfsrc.imbalanced_report import ImbalancedPerformance
+from rfmetrics.rfsrc.precision_recall import areas_of
+from rfmetrics.rfsrc.probabilities import AUC, BRIER, LOGLOSS
+from rfmetrics.summaries.confusion import CountAtThresholds, Margins
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array, Columns, Rows, Values
+
+MEASURES = ("gmean", "F1", "F1mod", "F1modgmean")
+MOST_GRID_POINTS = 1_000_000
+_SUM_TOLERANCE = 1e-6  # float32 probabilities miss 1 by up to 1e-7
+_RATE_NAMES = ("sens", "spec", "prec", "npv")
+_CLASS_CODES = ("0", "1")
+
+
+@Metric("get_rfq_threshold", CLASS, package=PACKAGE).public
+def get_rfq_threshold(y: Any) -> float | None:
+    """The rarer class's share of the labels; None unless there are two classes. Mirrors ``get.rfq.threshold()``.
+
+    >>> get_rfq_threshold(["no", "no", "no", "yes"])
+    0.25
+    """
+    codes, levels = as_labels(y, "y")
+    return _minority_share(class_sizes(Rows(codes, codes, classes=2))) if len(levels.names) == 2 else None
+
+
+@r_arithmetic
+def _minority_share(sizes: Array) -> float:
+    return float(sizes.min() / sizes.sum())
+
+
+class _Problem(NamedTuple):
+    data: Data
+    minority: int
+    sizes: Array
+
+
+@Metric("get_imbalanced_performance", PROB, package=PACKAGE).public
+def get_imbalanced_performance(
+    obj: Any,
+    prob: Any = None,
+    threshold: float | str | None = None,
+    confusion: bool = False,
+    robust: bool = False,
+) -> ImbalancedPerformance | None:
+    """Twenty measures of a two-class model, beside a random score's. Mirrors ``get.imbalanced.performance()``.
+
+    `obj` is the labels beside `prob`, or a forest result. One column of `prob` is the minority's; two must
+    sum to 1. A probability at or above `threshold` is assigned to the minority. None stands for the
+    minority's share, "bayes" for 0.5, and "auto" for the share if the forest is RFQ and otherwise 0.5.
+    `robust` adds 1 to both correct counts before the four rates are taken. A rate with nothing to divide
+    by is NA. The result is None unless there are two classes; its ``rand`` attribute holds the baseline.
+
+    >>> get_imbalanced_performance(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85]).gmean
+    0.7071068
+    """
+    robust, confusion = flag(robust, "robust"), flag(confusion, "confusion")
+    if (problem := _read(obj, prob)) is None:
+        return None
+    cutoff = _cutoff(threshold, _minority_share(problem.sizes), obj)
+    counts = Margins(*(margin[0] for margin in _count(problem, np.array([cutoff]))))
+    measures: dict[str, Any] = {k: float(v) for k, v in _measures(problem, cutoff, counts, robust).items()}
+    if confusion:
+        measures["confusion"] = confusion_frame(_as_table(counts), _CLASS_CODES)
+    return ImbalancedPerformance(measures, _baseline(problem.sizes, cutoff, robust))
+
+
+@Metric("get_imbalanced_optimize", PROB, package=PACKAGE).public
+def get_imbalanced_optimize(
+    obj: Any,
+    prob: Any = None,
+    newdata: Any = None,
+    measure: str = "gmean",
+    ngrid: int = 1000,
+    plot_it: bool = True,
+) -> pd.DataFrame | None:
+    """`get_imbalanced_performance` at the best of `ngrid` thresholds. Mirrors ``get.imbalanced.optimize()``.
+
+    The thresholds are evenly spaced over [0, 1], and the first that maximises `measure` ("gmean", "F1",
+    "F1mod" or "F1modgmean") wins. The row's label is its place in the grid, counted from 1. `plot_it`
+    draws the four measures against the threshold, and needs matplotlib.
+
+    >>> best = get_imbalanced_optimize(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85], plot_it=False)
+    >>> best[["threshold", "gmean"]]
+         threshold     gmean
+    351    0.35035  0.866025
+    """
+    if newdata is not None:
+        raise InputError(
+            "`newdata` needs a forest to be run, and rfmetrics has none. Predict first, and pass that as `obj`."
+        )
+    measure, plot_it = choice(measure, "measure", MEASURES), flag(plot_it, "plot_it")
+    grid = np.linspace(0, 1, int(number(ngrid, "ngrid", 1, MOST_GRID_POINTS, whole=True)))
+    if (problem := _read(obj, prob)) is None:
+        return None
+    measures = _measures(problem, grid, _count(problem, grid), robust=False)
+    if np.isnan(measures[measure]).all():
+        raise InputError(
+            f"`measure` {measure!r} is undefined at every threshold. Both classes need scored rows."
+        )
+    # Equal measures from different counts can differ in their last bits.
+    best = int(np.argmax(measures[measure] >= np.nanmax(measures[measure]) * (1 - 1e-15)))
+    if plot_it:
+        from rfmetrics.plots.imbalanced import plot_thresholds
+
+        plot_thresholds(grid, {name: measures[name] for name in MEASURES}, best)
+    row = [value[best] if np.ndim(value) else value for value in measures.values()]
+    return pd.DataFrame(np.array([row]), index=[best + 1], columns=list(measures))
+
+
+def _read(obj: Any, prob: Any) -> _Problem | None:
+    names = "obj", "prob"
+    if isinstance(obj, Mapping):
+        if prob is not None:
+            raise InputError(
+                "`prob` was given beside a forest result, which has its own. Pass obj['yvar'] instead."
+            )
+        names = "obj['yvar']", "obj['predicted']"
+        obj, prob = required_component(obj, "yvar", "obj"), predictions(obj, "predicted", "obj")
+    data = score_data(obj, prob, names=names)
+    if len(data.levels.names) != 2:
+        return None
+    sizes = class_sizes(data.rows)
+    minority = int(sizes.argmin())
+    if column_count(data) == 1:
+        check_event_column(data, minority)
+    else:
+        data, _ = in_level_order(data, names_required=False)
+    rows = data.rows.replace(estimate=_both_probabilities(data.rows.estimate, minority))
+    return _Problem(Data(rows, names, data.levels._replace(declared=True)), minority, sizes)
+
+
+@r_arithmetic
+def _both_probabilities(given: Any, minority: int) -> Columns:
+    """Two clipped columns in level order, both NaN where either is not finite."""
+    if given.ndim == 1:
+        given = given.astype(np.float64, copy=False)
+        columns = [1 - given, given] if minority else [given, 1 - given]
+    else:
+        columns = [given[:, code].astype(np.float64, copy=False) for code in (0, 1)]
+    total = columns[0] + columns[1]
+    unusable = total - total
+    if given.ndim == 2 and (off := abs(total - 1) + unusable > _SUM_TOLERANCE).any():
+        row = int(off.argmax())
+        raise InputError(
+            f"Row {row} of `prob` sums to {total[row]:g}, not 1. Normalise it, or pass the minority's column."
+        )
+    return Columns([column.clip(0, 1) + unusable for column in columns])
+
+
+def _cutoff(threshold: float | str | None, share: float, obj: Any) -> float:
+    if threshold is None:
+        return share
+    if not isinstance(threshold, str):
+        return min(max(number(threshold, "threshold"), 0.0), 1.0)
+    is_rfq = isinstance(obj, Mapping) and np.any(component(component(obj, "forest") or obj, "rfq"))
+    return share if choice(threshold, "threshold", ("bayes", "auto")) == "auto" and is_rfq else 0.5
+
+
+def _count(problem: _Problem, thresholds: Array) -> Margins:
+    (reached,) = summarise(
+        problem.data.rows, [CountAtThresholds(tuple(thresholds.tolist()), problem.minority)]
+    )
+    (negatives, positives), (fp, tp) = reached.counts[0], reached.counts[1:].T
+    return Margins(tp, fp, positives - tp, negatives - fp)
+
+
+def _as_table(counts: Margins) -> Array:
+    return np.array([[counts.tn, counts.fp], [counts.fn, counts.tp]])
+
+
+def _ratio(part: Values, rest: Values) -> Values:
+    return na_where(part + rest == 0, part / (part + rest))
+
+
+def _rates(counts: Margins, robust: bool) -> list[Values]:
+    tp, fp, fn, tn = counts.tp + robust, counts.fp, counts.fn, counts.tn + robust
+    return [_ratio(tp, fn), _ratio(tn, fp), _ratio(tp, fp), _ratio(tn, fn)]
+
+
+def _harmonic_mean(*rates: Values) -> Values:
+    mean = len(rates) / sum(1 / rate for rate in rates)
+    return na_where(np.isnan(mean), mean)
+
+
+def _means(sens: Values, spec: Values, prec: Values, npv: Values) -> dict[str, Values]:
+    f1, f1_mod, gmean = (
+        _harmonic_mean(sens, prec),
+        _harmonic_mean(sens, spec, prec, npv),
+        np.sqrt(sens * spec),
+    )
+    halfway = [where(np.isnan(f), NA, (f + gmean) / 2) for f in (f1, f1_mod)]
+    return {"F1": f1, "F1mod": f1_mod, "F1gmean": halfway[0], "F1modgmean": halfway[1], "gmean": gmean}
+
+
+@r_arithmetic
+def _measures(problem: _Problem, threshold: Values, counts: Margins, robust: bool) -> dict[str, Values]:
+    data, minority, sizes = problem
+    brier, auc, logloss = run_calls(
+        [
+            BRIER.prepare(data, {"normalized": False, "vector": False}),
+            AUC.prepare(data, {}),
+            LOGLOSS.prepare(data, {"robust": True}),
+        ]
+    )
+    pr_auc, pr_auc_rand = areas_of(data, minority)
+    rates = _rates(counts, robust)
+    means = _means(*rates)
+    return {
+        "n.majority": sizes.max(),
+        "n.minority": sizes.min(),
+        "iratio": sizes.max() / sizes.min(),
+        "threshold": threshold,
+        **dict(zip(_RATE_NAMES, rates, strict=True)),
+        "misclass": _ratio(counts.fp + counts.fn, counts.tp + counts.tn),
+        "brier": brier,
+        "brier.norm": 4 * brier,
+        "auc": auc,
+        "logloss": logloss,
+        "F1": means.pop("F1"),
+        "F1mod": means.pop("F1mod"),
+        "pr.auc.rand": pr_auc_rand,
+        "pr.auc": pr_auc,
+        **means,
+    }
+
+
+@r_arithmetic
+def _baseline(sizes: Array, threshold: float, robust: bool) -> Record:
+    """What a score drawn uniformly from [0, 1] would be expected to give."""
+    majority, minority, cutoff = sizes.max(), sizes.min(), np.float64(threshold)
+    share = minority / sizes.sum()
+    expected = Margins(minority * (1 - cutoff), majority * (1 - cutoff), minority * cutoff, majority * cutoff)
+    rates = _rates(expected, robust) if robust else [1 - cutoff, cutoff, share, 1 - share]
+    metrics = {
+        **dict(zip(_RATE_NAMES, rates, strict=True)),
+        "misclass": share * cutoff + (1 - share) * (1 - cutoff),
+        **_means(*rates),
+        # The integrals of 1/2, u², 4u² and -log u over [0, 1].
+        **{"auc": 1 / 2, "brier": 1 / 3, "brier.norm": 4 / 3, "logloss": 1.0},
+    }
+    table = pd.DataFrame(
+        _as_table(expected), pd.Index(_CLASS_CODES, name="Truth"), pd.Index(_CLASS_CODES, name="Pred")
+    )
+    named = pd.Series(np.array(list(metrics.values())), [f"{name}.rand" for name in metrics])
+    return Record({"metrics": named, "confusion.expected": table})

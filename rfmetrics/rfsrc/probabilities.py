@@ -1,0 +1,153 @@
+"""AUC, Brier score and log loss."""
+
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import evaluate, r_arithmetic
+from rfmetrics.engine.event import settle_event
+from rfmetrics.engine.metric import PROB, Call, Metric
+from rfmetrics.inputs.columns import check_column_per_class, check_event_column, column_count, in_level_order
+from rfmetrics.inputs.data import score_data
+from rfmetrics.inputs.options import flag
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import na_where
+from rfmetrics.rfsrc import PACKAGE
+from rfmetrics.rfsrc.classes import class_sizes
+from rfmetrics.summaries.areas import HandTill, PairwiseAuc
+from rfmetrics.summaries.confusion import CountClasses, Counts
+from rfmetrics.summaries.losses import probability_errors, true_class_probability
+from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.summaries.sums import SumAvailableLoss, Sums
+
+_NAMES = "y", "prob"
+
+
+def settle_columns(call: Call) -> None:
+    """A column for each class or, in a frame with two classes, just the event's."""
+    binary = call.data.rows.classes == 2
+    call.estimator = "binary" if binary else "multiclass"
+    if binary and column_count(call.data) == 1:
+        settle_event(call)
+        check_event_column(call.data, call.event)
+    else:
+        check_column_per_class(call.data)
+
+
+def _auc_needs(call: Call) -> list[Request]:
+    return [HandTill(least=2, finite_only=True, event=call.event)]
+
+
+def _auc(call: Call, pairwise: PairwiseAuc) -> Values:
+    return na_where(pairwise.pairs == 0, pairwise.total / pairwise.pairs)
+
+
+AUC = Metric("get_auc", PROB, "maximize", (0, 1), _auc_needs, _auc, settle_columns, PACKAGE)
+
+
+@AUC.public
+def get_auc(y: Any, prob: Any) -> float:
+    """Hand and Till's (2001) multiclass ROC AUC. Mirrors ``get.auc()``.
+
+    The mean, over pairs of classes, of the two AUCs that each class's column gives. Columns pair with
+    levels by position. Missing labels and non-finite scores are left out. A pair needs two scores of each
+    class in both its columns; with no such pair the result is NA.
+
+    >>> get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
+    0.75
+    """
+    data = score_data(y, prob, names=_NAMES)
+    check_column_per_class(data)
+    return float(evaluate(AUC, data, {}))
+
+
+def _brier_needs(call: Call) -> list[Request]:
+    flag(call.options["normalized"], "normalized")
+    return [SumAvailableLoss(probability_errors, (call.event,), squared=True)]
+
+
+def _brier_by_class(call: Call, errors: Sums) -> Array:
+    classes = np.float64(call.data.rows.classes)
+    means = errors.mean
+    if call.data.rows.estimate.ndim == 1:  # one of two complementary columns stands for both
+        means = np.repeat(np.expand_dims(means, -1), int(classes), axis=-1)
+    return np.asarray(means * (classes / (classes - 1) if call.options["normalized"] else 1 / classes))
+
+
+def _brier(call: Call, errors: Sums) -> Values:
+    if call.options["vector"] is not False:
+        raise InputError(
+            "`vector=True` gives a value for each class, not one number. Call get_brier_error() alone."
+        )
+    parts = _brier_by_class(call, errors)
+    missing = np.isnan(parts)
+    if not np.count_nonzero(missing):
+        return np.add.reduce(parts, axis=-1)
+    return na_where(missing.all(axis=-1), np.nansum(parts, axis=-1))
+
+
+BRIER = Metric("get_brier_error", PROB, "minimize", (0, 4), _brier_needs, _brier, settle_columns, PACKAGE)
+
+
+@overload
+def get_brier_error(y: Any, prob: Any, normalized: bool = ..., vector: Literal[False] = ...) -> float: ...
+@overload
+def get_brier_error(y: Any, prob: Any, normalized: bool = ..., vector: bool = ...) -> Any: ...
+@BRIER.public
+def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = False) -> Any:
+    """The Brier score. Mirrors ``get.brier.error()``.
+
+    With b_j the mean of (I(y = j) - p_j)² over J classes, it is J/(J - 1) Σ b_j, so that equal
+    probabilities score 1; or Σ b_j / J unless `normalized`. With `vector`, the terms of that sum in column
+    order. Named columns match classes by name. Missing losses are left out class by class; NA if all are.
+
+    >>> get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
+    1.0
+    """
+    data, class_of_column = in_level_order(score_data(y, prob, names=_NAMES), names_required=True)
+    options = {"normalized": normalized, "vector": False}
+    if not flag(vector, "vector"):
+        return float(evaluate(BRIER, data, options))
+    return _brier_vector(BRIER.prepare(data, options))[class_of_column]
+
+
+@r_arithmetic
+def _brier_vector(call: Call) -> Array:
+    return _brier_by_class(call, *summarise(call.data.rows, call.requests))
+
+
+def _log_of_truth(rows: Rows, event: int) -> Array:
+    chosen = true_class_probability(rows, event)
+    return np.asarray(np.log(chosen, out=chosen))
+
+
+def _logloss_needs(call: Call) -> list[Request]:
+    robust = flag(call.options["robust"], "robust")
+    return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), CountClasses(complete=False)]
+
+
+def _logloss(call: Call, logs: Sums, sizes: Counts) -> Values:
+    unused_levels = np.add.reduce(sizes.counts == 0, axis=-1)
+    return (0 - logs.total) / (logs.weight + unused_levels)
+
+
+LOGLOSS = Metric(
+    "get_logloss", PROB, "minimize", (0, np.inf), _logloss_needs, _logloss, settle_columns, PACKAGE
+)
+
+
+@LOGLOSS.public
+def get_logloss(y: Any, prob: Any, robust: bool = True) -> float:
+    """The mean of -log(probability of the observed class). Mirrors ``get.logloss()``.
+
+    Nothing is clipped. Missing losses are left out and, if `robust`, so are infinite ones: a zero
+    probability then costs nothing. Each unused level adds one zero to the mean. NaN if no loss remains.
+    Named columns match classes by name. `y` must not be missing.
+
+    >>> get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
+    0.6931472
+    """
+    data, _ = in_level_order(score_data(y, prob, names=_NAMES), names_required=True)
+    class_sizes(data.rows, labels_required=True)
+    return float(evaluate(LOGLOSS, data, {"robust": robust}))

@@ -1,0 +1,178 @@
+"""The one confusion count, and counts of single labels."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rfmetrics.summaries.grouping import count_cells
+from rfmetrics.summaries.requests import Mergeable
+from rfmetrics.summaries.rows import Array, Rows, Values
+
+# Beyond this many cells in all groups, only the margins are counted unless the table itself is wanted.
+_MOST_CHEAP_CELLS = 1 << 16
+# For two classes, the cells of the flat table that hold tp, fp, fn and tn of each.
+_TWO_CLASS_CELLS = np.array([[0, 3], [2, 1], [1, 2], [3, 0]])
+
+
+class Margins(NamedTuple):
+    """One class against the rest; the last axis, if any, is the class."""
+
+    tp: Values
+    fp: Values
+    fn: Values
+    tn: Values
+
+
+class Confusion(NamedTuple):
+    """Either `table[..., truth, predicted]`, or only `tallies`: tp, fp and fn stacked on the first axis."""
+
+    table: Array | None
+    tallies: Array | None = None
+
+    def merge(self, other: "Confusion") -> "Confusion":
+        return Confusion(*(None if a is None else a + b for a, b in zip(self, other, strict=True)))
+
+    def of_class(self, code: int) -> Margins:
+        """The margins of one of two classes."""
+        if self.table is None:
+            return Margins(*(margin[..., code] for margin in self.margins()))
+        cells, rest = self.table.T, 1 - code
+        return Margins(cells[code, code], cells[code, rest], cells[rest, code], cells[rest, rest])
+
+    def hits_and_total(self) -> tuple[Values, Values]:
+        """The weight of the correct predictions, and of all."""
+        if self.table is None:
+            assert self.tallies is not None
+            hits, _, misses = self.tallies.sum(axis=-1)
+            return hits, hits + misses
+        if self.table.shape[-1] == 2:
+            tp, fp, fn, tn = self.of_class(0)
+            return tp + tn, (tp + tn) + (fp + fn)
+        return self.table.trace(axis1=-2, axis2=-1), np.add.reduce(self.table, axis=(-2, -1))
+
+    def margins(self) -> Margins:
+        """The margins of every class."""
+        if self.table is None:
+            assert self.tallies is not None
+            tp, fp, fn = self.tallies
+        elif self.table.shape[-1] == 2:
+            cells = self.table.reshape(*self.table.shape[:-2], 4).take(_TWO_CLASS_CELLS, axis=-1)
+            return Margins(cells[..., 0, :], cells[..., 1, :], cells[..., 2, :], cells[..., 3, :])
+        else:
+            tp = self.table.diagonal(axis1=-2, axis2=-1)
+            fp, fn = np.add.reduce(self.table, axis=-2) - tp, np.add.reduce(self.table, axis=-1) - tp
+        # Of the two ways to subtract, one is exactly zero whenever a rate would be undefined.
+        tn = np.minimum(_others(tp + fn) - fp, _others(tp + fp) - fn)
+        return Margins(tp, fp, fn, np.maximum(tn, 0.0))
+
+
+def _others(totals: Array) -> Values:
+    return np.add.reduce(totals, axis=-1, keepdims=True) - totals
+
+
+@dataclass(frozen=True)
+class CountConfusion(Mergeable):
+    """Count the complete rows by true and predicted class.
+
+    With `whole_table`, margins alone will not do, and a missing weight makes its cell missing.
+    """
+
+    whole_table: bool = False
+
+    def cells(self, rows: Rows) -> int:
+        return rows.n_groups * rows.classes * (rows.classes if self._keeps_table(rows) else 2)
+
+    def _keeps_table(self, rows: Rows) -> bool:
+        return self.whole_table or rows.classes <= 4 or rows.n_groups * rows.classes**2 <= _MOST_CHEAP_CELLS
+
+    def of(self, rows: Rows) -> Confusion:
+        rows = rows.labelled() if self.whole_table else rows.complete()
+        truth, predicted, classes = rows.truth, rows.estimate, rows.classes
+        if classes == 2 and rows.weights is None and rows.groups is None:
+            both = np.count_nonzero(truth & predicted)
+            missed, false = np.count_nonzero(truth) - both, np.count_nonzero(predicted) - both
+            table = np.array([len(truth) - both - missed - false, false, missed, both], dtype=np.float64)
+            return Confusion(table.reshape(2, 2))
+        if self._keeps_table(rows):
+            table = count_cells(rows, _combine(truth, predicted, classes), classes * classes)
+            return Confusion(table.reshape(*rows.group_shape, classes, classes))
+        hit = truth == predicted
+        by_truth, by_prediction = (
+            count_cells(rows, _combine(c, hit, 2), 2 * classes) for c in (truth, predicted)
+        )
+        return Confusion(None, np.stack([by_truth[..., 1::2], by_prediction[..., ::2], by_truth[..., ::2]]))
+
+
+def _combine(major: Array, minor: Array, base: int) -> Array:
+    cells = major.astype(np.intp)
+    cells *= base
+    cells += minor
+    return cells
+
+
+class Counts(NamedTuple):
+    """Any array of counts."""
+
+    counts: Array
+
+    def merge(self, other: "Counts") -> "Counts":
+        return Counts(self.counts + other.counts)
+
+
+@dataclass(frozen=True)
+class CountClasses(Mergeable):
+    """The weight, or the number, of the complete rows in each true class; or of all labelled rows."""
+
+    weighted: bool = True
+    complete: bool = True
+
+    def cells(self, rows: Rows) -> int:
+        return rows.n_groups * rows.classes
+
+    def of(self, rows: Rows) -> Counts:
+        rows = rows.complete() if self.complete else rows.labelled()
+        if rows.weights is not None and not self.weighted:
+            rows = rows.replace(weights=None)
+        if rows.classes == 2 and rows.weights is None and rows.groups is None:
+            second = np.count_nonzero(rows.truth)
+            return Counts(np.array([len(rows) - second, second], dtype=np.float64))
+        return Counts(count_cells(rows, rows.truth, rows.classes))
+
+
+@dataclass(frozen=True)
+class CountMissing(Mergeable):
+    """The number of incomplete rows."""
+
+    def of(self, rows: Rows) -> Counts:
+        marks = rows.missing()
+        if marks is None:
+            return Counts(np.zeros(rows.group_shape))
+        return Counts(count_cells(rows.replace(weights=None), marks.view(np.int8), 2)[..., 1])
+
+
+@dataclass(frozen=True)
+class CountAtThresholds(Mergeable):
+    """`[..., threshold, side]`: the weight of the rest, and of class `positive`, scoring at or above it.
+
+    The thresholds ascend, and a row for minus infinity comes before theirs.
+    """
+
+    thresholds: tuple[float, ...]
+    positive: int
+
+    def cells(self, rows: Rows) -> int:
+        return rows.n_groups * 2 * (len(self.thresholds) + 1)
+
+    def of(self, rows: Rows) -> Counts:
+        rows = rows.complete()
+        scores = rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive]
+        reached = np.searchsorted(self.thresholds, scores, side="right")
+        bands = len(self.thresholds) + 1
+        counts = count_cells(rows, _combine(reached, rows.truth == self.positive, 2), 2 * bands)
+        return Counts(counts.reshape(*rows.group_shape, bands, 2)[..., ::-1, :].cumsum(axis=-2)[..., ::-1, :])
+
+
+CONFUSION = CountConfusion()
+CONFUSION_TABLE = CountConfusion(whole_table=True)
+MISSING = CountMissing()

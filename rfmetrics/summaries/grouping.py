@@ -1,0 +1,68 @@
+"""Reductions along the group axis."""
+
+import numpy as np
+
+from rfmetrics.summaries.blocks import dot
+from rfmetrics.summaries.rows import Array, Rows, Values
+
+
+def group_index(rows: Rows) -> Array:
+    """The group codes as wide integers, converted once a block."""
+    assert rows.groups is not None
+    if "groups" not in rows.cache:
+        rows.cache["groups"] = rows.groups.astype(np.intp, copy=False)
+    index: Array = rows.cache["groups"]
+    return index
+
+
+def total_weight(rows: Rows) -> Values:
+    """The weight, or the number of rows, in each group."""
+    if rows.groups is None:
+        return np.float64(len(rows.truth)) if rows.weights is None else np.add.reduce(rows.weights)
+    if "weight" not in rows.cache:
+        rows.cache["weight"] = _bin(group_index(rows), rows.weights, rows.n_groups)
+    return rows.cache["weight"]
+
+
+def weighted_sum(rows: Rows, terms: Array, times: Array | None = None) -> Values:
+    """Sum weight x terms x times in each group. Terms of shape (C, n) give a last axis of length C."""
+    if rows.weights is not None:
+        times = rows.weights if times is None else times * rows.weights
+    if rows.groups is None:
+        return np.add.reduce(terms, axis=-1) if times is None else dot(terms, times)
+    products = terms if times is None else terms * times
+    if products.ndim == 1:
+        return _bin(group_index(rows), products, rows.n_groups)
+    return np.stack([_bin(group_index(rows), column, rows.n_groups) for column in products], axis=-1)
+
+
+def count_cells(rows: Rows, cells: Array, n_cells: int) -> Array:
+    """The weight of the rows in each cell, in each group."""
+    if rows.groups is None:
+        return _bin(cells, rows.weights, n_cells)
+    combined = group_index(rows) * n_cells
+    combined += cells
+    return _bin(combined, rows.weights, rows.n_groups * n_cells).reshape(rows.n_groups, n_cells)
+
+
+def spread_over_rows(rows: Rows, values: Values) -> Values:
+    """Give each row its group's value."""
+    return values if rows.groups is None else values.take(group_index(rows))
+
+
+def cumsum_within(values: Array, starts: Array) -> Array:
+    """Running sums that restart at each of `starts`, the first of which is 0."""
+    if len(starts) <= 1:
+        return np.cumsum(values, dtype=np.float64)
+    # Taking each run's total off at its end keeps large early runs from rounding later ones.
+    padded = np.insert(
+        values.astype(np.float64), starts[1:], -np.add.reduceat(values, starts, dtype=float)[:-1]
+    )
+    running = np.cumsum(padded, out=padded)
+    resets = starts[1:] + np.arange(len(starts) - 1)
+    left_over = np.concatenate([[0.0], running[resets]])
+    return np.asarray(np.delete(running, resets) - np.repeat(left_over, np.diff(starts, append=len(values))))
+
+
+def _bin(codes: Array, weights: Array | None, length: int) -> Array:
+    return np.bincount(codes, weights, length).astype(np.float64, copy=False)

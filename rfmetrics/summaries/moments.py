@@ -1,0 +1,101 @@
+"""Means, sums of squares and the sum of products, exact for data far from zero."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rfmetrics.summaries.grouping import spread_over_rows, total_weight, weighted_sum
+from rfmetrics.summaries.requests import Mergeable
+from rfmetrics.summaries.rows import Array, Rows, Values
+
+_TINY = np.finfo(np.float64).tiny
+# A spread this small beside the squares it was taken from is their rounding error: the column is constant.
+_ROUNDING_NOISE = 1e-13
+
+
+class Spread(NamedTuple):
+    """One column. Its mean is `origin + offset`, two doubles, because one loses digits that merging needs."""
+
+    origin: Values
+    offset: Values
+    squares: Values
+
+    def gap(self, other: "Spread") -> Values:
+        """The other's mean minus this one's."""
+        return (other.origin - self.origin) + (other.offset - self.offset)
+
+
+class Moments(NamedTuple):
+    """`squared_weight` sums the squared weights; `products` sums the centred truth x estimate."""
+
+    weight: Values
+    squared_weight: Values
+    truth: Spread
+    estimate: Spread
+    products: Values
+
+    def merge(self, other: "Moments") -> "Moments":
+        weight = self.weight + other.weight
+        share = other.weight / np.maximum(weight, _TINY)
+        pairs = self.weight * share
+
+        def pooled(ours: Spread, theirs: Spread) -> Spread:
+            gap, empty = ours.gap(theirs), self.weight == 0
+            return Spread(
+                np.where(empty, theirs.origin, ours.origin)[()],
+                np.where(empty, theirs.offset, ours.offset + gap * share)[()],
+                ours.squares + theirs.squares + pairs * gap * gap,
+            )
+
+        between = pairs * self.truth.gap(other.truth) * self.estimate.gap(other.estimate)
+        return Moments(
+            weight,
+            self.squared_weight + other.squared_weight,
+            pooled(self.truth, other.truth),
+            pooled(self.estimate, other.estimate),
+            self.products + other.products + between,
+        )
+
+
+@dataclass(frozen=True)
+class TakeMoments(Mergeable):
+    """The moments of the complete rows. Unless `paired`, the estimate's are not computed."""
+
+    paired: bool = True
+
+    def of(self, rows: Rows) -> Moments:
+        moments = self._moments(rows)
+        check = moments.products if self.paired else moments.products + np.add.reduce(rows.estimate)
+        suspect = np.isnan(check).any() if rows.groups is not None else check != check
+        return self._moments(rows.complete().weighty()) if suspect else moments
+
+    def _moments(self, rows: Rows) -> Moments:
+        weight = total_weight(rows)
+        divisor = weight + (weight == 0)
+        squared_weight = weight if rows.weights is None else weighted_sum(rows, rows.weights)
+        truth, truth_deviations, truth_rest = _spread(rows, rows.truth, divisor)
+        if not self.paired:
+            return Moments(weight, squared_weight, truth, truth, truth.squares)
+        estimate, estimate_deviations, estimate_rest = _spread(rows, rows.estimate, divisor)
+        products = (
+            weighted_sum(rows, truth_deviations, estimate_deviations) - weight * truth_rest * estimate_rest
+        )
+        both_vary = (truth.squares != 0) & (estimate.squares != 0)
+        return Moments(weight, squared_weight, truth, estimate, products * both_vary)
+
+
+def _spread(rows: Rows, values: Array, weight: Values) -> tuple[Spread, Array, Values]:
+    """The corrected two-pass algorithm. Also returns the deviations, and their mean."""
+    origin = weighted_sum(rows, values) / weight
+    deviations = values - spread_over_rows(rows, origin)
+    offset = weighted_sum(rows, deviations) / weight
+    raw = weighted_sum(rows, deviations, deviations)
+    squares = raw - weight * offset * offset
+    varies = squares > _ROUNDING_NOISE * raw
+    # A constant column gets its exact value as the origin, so that merging finds no gap.
+    return Spread(origin + offset * ~varies, offset * varies, abs(squares) * varies), deviations, offset
+
+
+MOMENTS = TakeMoments()
+TRUTH_MOMENTS = TakeMoments(paired=False)

@@ -1,0 +1,132 @@
+"""The one ranking: how much of each class lies at or above each distinct score."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rfmetrics.summaries import blocks
+from rfmetrics.summaries.grouping import cumsum_within
+from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.summaries.sorting import descending, labels_by_rank
+
+
+class Scored(NamedTuple):
+    """One class against the rest, row by row, with nothing missing."""
+
+    scores: Array
+    positive: Array
+    weights: Array | None = None
+    groups: Array | None = None
+    n_groups: int = 1
+
+
+class Steps(NamedTuple):
+    """For some distinct scores, the positives and negatives at or above each, and strictly above it.
+
+    `rank` is that of each score's last row, and `group` its group.
+    """
+
+    tp: Array
+    fp: Array
+    tp_above: Array
+    fp_above: Array
+    rank: Array
+    group: Array | None = None
+
+
+class Ranking:
+    """Rows sorted once. `rows` holds their numbers by rank if they are weighted, grouped or asked for."""
+
+    def __init__(self, scored: Scored, keep_rows: bool = False) -> None:
+        self.weights = scored.weights
+        self.n_groups = scored.n_groups
+        self.rows: Array | None = None
+        self.group_ends: Array | None = None
+        if scored.weights is None and scored.groups is None and not keep_rows:
+            self.positive, self.last = labels_by_rank(scored.scores, scored.positive)
+            return
+        self.rows, self.last = descending(scored.scores, scored.groups, scored.n_groups)
+        self.positive = scored.positive.take(self.rows)
+        if scored.groups is not None:
+            self.group_ends = np.bincount(scored.groups, minlength=scored.n_groups).cumsum()
+
+    def steps(self, above: tuple[float, float] = (0.0, 0.0), every: bool = True) -> Iterator[Steps]:
+        """Walk down the scores a block at a time. The last step of a group holds its totals.
+
+        `above` counts the positives and negatives that outrank all these rows. Unless `every`, scores
+        that no positive has may be left out, except for the last.
+        """
+        running, latest = above, above
+        for part in blocks.slices(len(self.last)) if len(self.last) else ():
+            last, positive = self.last[part], self.positive[part]
+            simple = self.weights is None and self.group_ends is None and running == latest
+            if simple and not every and np.count_nonzero(last) == len(last):
+                steps = _untied_steps(positive, running, part.start)
+                running = latest = steps.tp[-1], steps.fp[-1]
+                yield steps
+                continue
+            starts, group_of_start = self._group_starts(part)
+            continues = self.group_ends is None or part.start == 0 or part.start not in self.group_ends
+            if not continues:
+                running = latest = 0.0, 0.0
+            ends = np.flatnonzero(last)
+            sums = [cumsum_within(mass, starts) for mass in self._masses(part)]
+            for cumulative, carried in zip(sums, running, strict=True):
+                cumulative[: starts[1] if len(starts) > 1 else None] += carried
+            running = sums[0][-1], sums[1][-1]
+            if len(ends) == 0:
+                continue
+            tp, fp = sums if len(ends) == len(last) else (sums[0][ends], sums[1][ends])
+            tp_above, fp_above = _shifted(tp, latest[0]), _shifted(fp, latest[1])
+            latest, group = (tp[-1], fp[-1]), None
+            if group_of_start is not None:
+                first_steps = ends.searchsorted(starts)
+                group = np.repeat(group_of_start, np.diff(first_steps, append=len(ends)))
+                if first_steps[-1] == len(ends):  # the last group's first tie runs on into the next block
+                    first_steps, latest = first_steps[:-1], (0.0, 0.0)
+                tp_above[first_steps[1:]] = fp_above[first_steps[1:]] = 0.0
+            yield Steps(tp, fp, tp_above, fp_above, ends + part.start, group)
+
+    def _masses(self, part: slice) -> tuple[Array, Array]:
+        positive = self.positive[part]
+        if self.weights is None or self.rows is None:
+            return positive, ~positive
+        weights = self.weights.take(self.rows[part])
+        of_positives = weights * positive
+        return of_positives, weights - of_positives
+
+    def _group_starts(self, part: slice) -> tuple[Array, Array | None]:
+        """Where in a block each group begins, and which group it is."""
+        if self.group_ends is None:
+            return _ONE_START, None
+        ends = self.group_ends
+        inside = ends[ends.searchsorted(part.start, side="right") : ends.searchsorted(part.stop)]
+        starts = np.unique(np.append(inside, part.start))
+        return starts - part.start, ends.searchsorted(starts, side="right")
+
+
+_ONE_START = np.zeros(1, np.intp)
+
+
+def _shifted(values: Array, first: Values) -> Array:
+    shifted = np.empty_like(values)
+    shifted[0] = first
+    shifted[1:] = values[:-1]
+    return shifted
+
+
+def _untied_steps(positive: Array, above: tuple[float, float], start: int) -> Steps:
+    """Without ties or weights, the rank of the k-th positive says all: no running sum is needed."""
+    wanted = positive.copy()
+    wanted[-1] = True
+    at = wanted.nonzero()[0]
+    tp_above = np.arange(above[0], above[0] + len(at))
+    fp_above = at - tp_above
+    fp_above += above[0] + above[1]
+    if positive[-1]:
+        return Steps(tp_above + 1, fp_above, tp_above, fp_above, at + start)
+    tp, fp = tp_above + 1, fp_above.copy()
+    tp[-1] -= 1
+    fp[-1] += 1
+    return Steps(tp, fp, tp_above, fp_above, at + start)

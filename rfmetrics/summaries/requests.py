@@ -1,0 +1,64 @@
+"""What a formula asks of the rows, and the one loop that answers it."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce, singledispatch
+from typing import Any
+
+from rfmetrics.summaries import blocks
+from rfmetrics.summaries.rows import Rows
+
+_BLOCKS_PER_TASK = 4
+
+
+class Request:
+    """A summary to compute. Equal requests are computed once."""
+
+    #: Whether it needs all rows in one place, such as a quantile or a lag does.
+    needs_rows = True
+
+    def of(self, rows: Rows) -> Any:
+        raise NotImplementedError
+
+
+class Mergeable(Request):
+    """A summary that `of` computes on any block, and whose results have a ``merge`` method."""
+
+    needs_rows = False
+
+    def cells(self, rows: Rows) -> int:
+        """Its size. Blocks grow with it, so that merging stays a small part of the work."""
+        return rows.n_groups
+
+
+@singledispatch
+def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
+    """Answer the requests; the mergeable ones share one pass. Other kinds of rows register their own."""
+    return summarise_in_memory(rows, requests)
+
+
+def summarise_in_memory(rows: Rows, requests: Sequence[Request]) -> list[Any]:
+    """`summarise` for rows held in NumPy arrays."""
+    width = rows.estimate.shape[1] if rows.estimate.ndim > 1 else 1
+    work = len(rows.truth) * width
+    if work <= blocks.BLOCK:
+        block = rows.whole()
+        return [request.of(block) for request in requests]
+    mergeable = [request for request in requests if isinstance(request, Mergeable)]
+    answers: dict[Request, Any] = {}
+    if mergeable:
+        size = max(blocks.BLOCK // width, blocks.BLOCK // 128, *(4 * r.cells(rows) for r in mergeable), 1)
+
+        def of_block(part: slice) -> list[Any]:
+            block = rows.take(part)
+            return [request.of(block) for request in mergeable]
+
+        parts = blocks.slices(len(rows), size)
+        tasks = [parts[span] for span in blocks.slices(len(parts), _BLOCKS_PER_TASK)]
+        totals = merged(blocks.in_parallel(lambda task: merged(map(of_block, task)), tasks, work))
+        answers = dict(zip(mergeable, totals, strict=True))
+    return [answers[request] if request in answers else request.of(rows) for request in requests]
+
+
+def merged(parts: Iterable[list[Any]]) -> list[Any]:
+    """Merge, position by position, the answers from several parts of the data."""
+    return reduce(lambda ours, theirs: [a.merge(b) for a, b in zip(ours, theirs, strict=True)], parts)

@@ -1,0 +1,161 @@
+"""Validated columns: what every summary reads."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+# One number for each group: an array, or a NumPy scalar when there are no groups.
+Values: TypeAlias = Any
+
+_DOUBLE = np.dtype(np.float64)
+
+
+class Columns:
+    """A matrix held as separate columns, so that a frame's columns are only ever copied a block at a time."""
+
+    ndim = 2
+    dtype = None
+
+    def __init__(self, columns: Sequence[Array]) -> None:
+        self.columns = columns
+        self.shape = len(columns[0]), len(columns)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> Array:
+        if isinstance(index, tuple):
+            rows, column = index
+            return np.asarray(self.columns[column][rows])
+        return np.stack([column[index] for column in self.columns]).T
+
+
+class Rows:
+    """Truth and estimate, row by row.
+
+    With `classes`, truth holds class codes (-1 is missing), and so does the estimate if `predicts_classes`.
+    Anything else is numbers (NaN is missing), in any dtype until `take` makes them doubles.
+    `groups` holds codes below `n_groups`, or is None.
+    """
+
+    __slots__ = ("cache", "classes", "estimate", "groups", "n_groups", "predicts_classes", "truth", "weights")
+
+    def __init__(
+        self,
+        truth: Array,
+        estimate: Any,
+        weights: Array | None = None,
+        classes: int = 0,
+        predicts_classes: bool = False,
+        groups: Array | None = None,
+        n_groups: int = 1,
+    ) -> None:
+        self.truth = truth
+        self.estimate = estimate
+        self.weights = weights
+        self.classes = classes
+        self.predicts_classes = predicts_classes
+        self.groups = groups
+        self.n_groups = n_groups
+        self.cache: dict[object, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def group_shape(self) -> tuple[int, ...]:
+        """The leading axes of this data's summaries."""
+        return () if self.groups is None else (self.n_groups,)
+
+    def replace(self, **changes: Any) -> "Rows":
+        """The same rows with some fields changed."""
+        return type(self)(
+            **{name: getattr(self, name) for name in Rows.__slots__ if name != "cache"} | changes
+        )
+
+    def take(self, index: slice | Array) -> "Rows":
+        """Some of the rows, with their numbers as doubles."""
+        truth, estimate = _take(self.truth, index), _take(self.estimate, index)
+        return Rows(
+            truth if self.classes else truth.astype(_DOUBLE, copy=False),
+            estimate if self.predicts_classes else estimate.astype(_DOUBLE, copy=False),
+            None if self.weights is None else self.weights[index].astype(_DOUBLE, copy=False),
+            self.classes,
+            self.predicts_classes,
+            None if self.groups is None else self.groups[index],
+            self.n_groups,
+        )
+
+    def whole(self) -> "Rows":
+        """All the rows, with their numbers as doubles."""
+        ready = (
+            (self.classes or self.truth.dtype is _DOUBLE)
+            and (self.predicts_classes or self.estimate.dtype is _DOUBLE)
+            and (self.weights is None or self.weights.dtype is _DOUBLE)
+        )
+        return self if ready else self.take(slice(None))
+
+    def missing(self, numbers: bool = True) -> Array | None:
+        """Mark the rows that lack a label or, with `numbers`, a number. None if there are none."""
+        marks = []
+        for values, coded in (self.truth, self.classes), (self.estimate, self.predicts_classes):
+            if coded:
+                if _lowest(values) < 0:
+                    marks.append(values < 0)
+            elif numbers:
+                marks += _nan_marks(values)
+        if numbers and self.weights is not None:
+            marks += _nan_marks(self.weights)
+        for mark in marks[1:]:
+            marks[0] |= mark
+        return marks[0] if marks else None
+
+    def labelled(self) -> "Rows":
+        """Without the rows that lack a label."""
+        return self._without_missing(numbers=False) if self.classes else self
+
+    def complete(self) -> "Rows":
+        """Without the rows that lack anything."""
+        return self._without_missing(numbers=True)
+
+    def weighty(self) -> "Rows":
+        """Without the rows of weight zero."""
+        if self.weights is None or _lowest(self.weights) > 0:
+            return self
+        return self.take(np.flatnonzero(self.weights))
+
+    def _without_missing(self, numbers: bool) -> "Rows":
+        if numbers not in self.cache:
+            marks = self.missing(numbers)
+            self.cache[numbers] = None if marks is None else self.take(np.flatnonzero(~marks))
+        kept: Rows | None = self.cache[numbers]
+        return self if kept is None else kept
+
+
+def _take(values: Any, index: slice | Array) -> Any:
+    if values.ndim == 2 and not isinstance(index, slice) and isinstance(values, np.ndarray):
+        # Far faster than values[index], as long as it follows the layout in memory.
+        return values.take(index, axis=0) if values.flags.c_contiguous else values.T.take(index, axis=1).T
+    return values[index]
+
+
+def _lowest(values: Array) -> Any:
+    """The least value, or NaN if there is one."""
+    if values.ndim == 1 and 0 < len(values) < 2048:
+        return values[values.argmin()]  # a third of the fixed cost of min()
+    return values.min(initial=1)
+
+
+def _nan_marks(values: Array | Columns) -> list[Array]:
+    if isinstance(values, Columns):
+        return [mark for column in values.columns for mark in _nan_marks(column)]
+    if values.dtype.kind != "f" or (lowest := _lowest(values)) == lowest:
+        return []
+    if values.ndim == 1:
+        return [np.isnan(values)]
+    marks = np.zeros(len(values), bool)
+    marks[np.nonzero(np.isnan(values))[0]] = True
+    return [marks]
