@@ -10,7 +10,6 @@ from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.tables import table_data
-from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Values
 
@@ -35,11 +34,7 @@ def score_frame(
 ) -> Any:
     """The frame form. `estimate` is a tuple of columns for a kind that takes R's ``...``."""
     if truth is None and estimate is None and metric.kind.name == "class":
-        if case_weights is not None or by is not None:
-            raise InputError(
-                "`case_weights` and `by` do not apply to a confusion table. Pass the rows instead."
-            )
-        calls = [metric.prepare(table_data(data), options)]
+        calls = [metric.prepare(table_data(data, case_weights, by), options)]
         return tidy_table(calls, run_calls(calls))
     columns, estimate = (estimate, None) if metric.kind.takes_columns else ((), estimate)
     return score_source([(metric, options)], Source(data, truth, columns, estimate, case_weights, by))

@@ -55,7 +55,7 @@ def keyed_table(source: Source | None, groups: Array, columns: Mapping[str, Any]
     def series(name: str, values: Any) -> Any:
         if values.dtype.kind != "O" and name not in keys:
             return pl.Series(name, values)
-        dtype = source.frame.schema[name] if name in keys else pl.String
+        dtype = source.frame.schema[name] if name in keys else pl.String if name[0] == "." else pl.Object
         cells = np.where(pd.isna(values), None, np.asarray(values, dtype=object)).tolist()  # type: ignore[call-overload]
         return pl.Series(name, cells, dtype, strict=False)
 

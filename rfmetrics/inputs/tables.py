@@ -13,9 +13,15 @@ from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Rows
 
 
-def table_data(table: Any) -> Data:
+def table_data(table: Any, case_weights: Any = None, by: Any = None) -> Data:
     """Read a square table with predictions in rows, or the result of ``conf_mat()``."""
-    table = getattr(table, "table", table) if not isinstance(table, pd.DataFrame) else table
+    if case_weights is not None or by is not None:
+        raise InputError(
+            "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
+        )
+    declared = True
+    if not isinstance(table, pd.DataFrame) and hasattr(table, "table"):
+        table, declared = table.table, table.levels.declared
     cells = np.asarray(table)
     if cells.ndim != 2 or cells.shape[0] != cells.shape[1] or len(cells) < 2 or cells.dtype.kind in "US":
         raise InputError(
@@ -30,6 +36,11 @@ def table_data(table: Any) -> Data:
             f"`data` has rows {listing(table.index)} but columns {listing(names)}. A confusion table has the same "
             "classes in the same order on both. For a frame, name its `truth` and `estimate` columns."
         )
+    counts = as_weights(cells.ravel(), "data")
+    if np.isnan(counts).any():
+        raise InputError(
+            "`data` has missing counts. Fill them in, or drop the rows with a missing weight first."
+        )
     predicted, truth = np.divmod(np.arange(cells.size), classes)
-    rows = Rows(truth, predicted, as_weights(cells.ravel(), "data"), classes, predicts_classes=True)
-    return Data(rows, YARDSTICK_NAMES, Levels(names, values, declared=True))
+    rows = Rows(truth, predicted, counts, classes, predicts_classes=True)
+    return Data(rows, YARDSTICK_NAMES, Levels(names, values, declared))

@@ -11,6 +11,12 @@ def error(rows: Rows) -> Array:
     return np.asarray(rows.truth - rows.estimate)
 
 
+def absolute_error(rows: Rows) -> Array:
+    """The size of the `error`."""
+    errors = error(rows)
+    return np.asarray(np.abs(errors, out=errors))
+
+
 def probabilities(rows: Rows, event: int) -> Array:
     """A column for each class. A single column is that of the `event`, one of two classes."""
     given: Array = rows.estimate

@@ -27,8 +27,9 @@ class Spread(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """`squared_weight` sums the squared weights; `products` sums the centred truth x estimate."""
+    """`count` is of rows, whatever their weight; `products` sums the centred truth x estimate."""
 
+    count: Values
     weight: Values
     squared_weight: Values
     truth: Spread
@@ -50,6 +51,7 @@ class Moments(NamedTuple):
 
         between = pairs * self.truth.gap(other.truth) * self.estimate.gap(other.estimate)
         return Moments(
+            self.count + other.count,
             weight,
             self.squared_weight + other.squared_weight,
             pooled(self.truth, other.truth),
@@ -68,21 +70,25 @@ class TakeMoments(Mergeable):
         moments = self._moments(rows)
         check = moments.products if self.paired else moments.products + np.add.reduce(rows.estimate)
         suspect = np.isnan(check).any() if rows.groups is not None else check != check
-        return self._moments(rows.complete().weighty()) if suspect else moments
+        if not suspect:
+            return moments
+        rows = rows.complete()
+        return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=None)))
 
     def _moments(self, rows: Rows) -> Moments:
         weight = total_weight(rows)
+        count = weight if rows.weights is None else total_weight(rows.replace(weights=None))
         divisor = weight + (weight == 0)
         squared_weight = weight if rows.weights is None else weighted_sum(rows, rows.weights)
         truth, truth_deviations, truth_rest = _spread(rows, rows.truth, divisor)
         if not self.paired:
-            return Moments(weight, squared_weight, truth, truth, truth.squares)
+            return Moments(count, weight, squared_weight, truth, truth, truth.squares)
         estimate, estimate_deviations, estimate_rest = _spread(rows, rows.estimate, divisor)
         products = (
             weighted_sum(rows, truth_deviations, estimate_deviations) - weight * truth_rest * estimate_rest
         )
         both_vary = (truth.squares != 0) & (estimate.squares != 0)
-        return Moments(weight, squared_weight, truth, estimate, products * both_vary)
+        return Moments(count, weight, squared_weight, truth, estimate, products * both_vary)
 
 
 def _spread(rows: Rows, values: Array, weight: Values) -> tuple[Spread, Array, Values]:

@@ -1,0 +1,138 @@
+"""The confusion matrix."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.evaluate import run_calls
+from rfmetrics.engine.metric import CLASS, REGISTRY, Metric
+from rfmetrics.engine.sets import MetricSet
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.table import keyed_table, tidy_table
+from rfmetrics.inputs.labels import MOST_CLASSES, Levels
+from rfmetrics.inputs.tables import table_data
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.printing import format_columns, format_numbers
+from rfmetrics.summaries.confusion import CONFUSION_TABLE
+from rfmetrics.summaries.requests import summarise
+
+MOST_CELLS = 8 * MOST_CLASSES**2  # 1 GiB
+_SUMMARY = (
+    "accuracy kap sens spec ppv npv mcc j_index bal_accuracy detection_prevalence precision recall f_meas"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConfMat:
+    """The result of `conf_mat`. `table` has predictions in rows and the truth in columns."""
+
+    table: pd.DataFrame
+    levels: Levels
+
+    def __repr__(self) -> str:
+        names, row_title = self.levels.names, str(self.table.index.name)
+        cells = np.reshape(format_numbers(self.table.to_numpy().ravel()), self.table.shape)
+        cells = np.char.rjust(cells, int(np.char.str_len(cells).max()))
+        indent = max(len(row_title) - max(map(len, names)), 2)
+        labels = [row_title, *(" " * indent + name for name in names)]
+        body = format_columns([[name, *column] for name, column in zip(names, cells.T, strict=True)], labels)
+        return " " * max(map(len, labels)) + f"{self.table.columns.name}\n{body}"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+@Metric("conf_mat", CLASS).public
+def conf_mat(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    dnn: tuple[str, str] = ("Prediction", "Truth"),
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """Predicted against true classes. Mirrors ``conf_mat()``.
+
+    `dnn` titles the rows and the columns. Rows with a missing label are left out; a missing weight makes its
+    cell missing. Grouped data gives the keys and a column ``conf_mat``. `data` may be a table of counts.
+
+    >>> ys.conf_mat(ys.two_class_example, "truth", "predicted")
+              Truth
+    Prediction Class1 Class2
+        Class1    227     50
+        Class2     31    192
+    """
+    if isinstance(dnn, str) or np.shape(dnn) != (2,):
+        raise InputError(f"`dnn` is {dnn!r}. Give two titles: for the rows, and for the columns.")
+    source = (
+        None if truth is None and estimate is None else Source(data, truth, (), estimate, case_weights, by)
+    )
+    read = table_data(data, case_weights, by) if source is None else source.read(CLASS)
+    levels, n_groups = read.levels, read.rows.n_groups
+    if len(levels.names) < 2:
+        raise InputError(
+            "`truth` has fewer than two classes. Declare them all with rf.factor(x, levels=[...])."
+        )
+    if n_groups * len(levels.names) ** 2 > MOST_CELLS:
+        raise InputError(
+            f"`by` would give tables of more than {MOST_CELLS:,} cells in all. Use fewer groups."
+        )
+    counts = summarise(read.rows, [CONFUSION_TABLE])[0].table
+    rows, columns = (pd.Index(levels.names, name=title) for title in dnn)
+    if read.groups is None:
+        return ConfMat(pd.DataFrame(counts.T, rows, columns), levels)
+    matrices = np.array(
+        [ConfMat(pd.DataFrame(table.T, rows, columns), levels) for table in counts], dtype=object
+    )
+    return keyed_table(source, np.arange(n_groups), {"conf_mat": matrices})
+
+
+def summary(
+    object: ConfMat,
+    *,
+    prevalence: float | None = None,
+    beta: float = 1,
+    estimator: str | None = None,
+    event_level: Any = None,
+) -> Any:
+    """Thirteen class metrics of a confusion matrix. Mirrors ``summary()``.
+
+    >>> ys.summary(ys.conf_mat(ys.two_class_example, "truth", "predicted")).head(3)
+        .metric .estimator  .estimate
+    0  accuracy     binary   0.838000
+    1       kap     binary   0.674876
+    2      sens     binary   0.879845
+    """
+    data = table_data(_checked(object, "object"))
+    options = {"prevalence": prevalence, "beta": beta, "estimator": estimator, "event_level": event_level}
+    members = MetricSet(REGISTRY[name] for name in _SUMMARY.split()).members(options)
+    calls = [metric.prepare(data, own) for metric, own in members]
+    return tidy_table(calls, run_calls(calls))
+
+
+def tidy(x: ConfMat) -> pd.DataFrame:
+    """A row for each cell of a confusion matrix, column by column. Mirrors ``tidy()``.
+
+    >>> ys.tidy(ys.conf_mat(ys.two_class_example, "truth", "predicted"))
+           name  value
+    0  cell_1_1  227.0
+    1  cell_2_1   31.0
+    2  cell_1_2   50.0
+    3  cell_2_2  192.0
+    """
+    numbers = range(1, len(_checked(x, "x").table) + 1)
+    names = [f"cell_{row}_{column}" for column in numbers for row in numbers]
+    return pd.DataFrame({"name": names, "value": x.table.to_numpy().flatten(order="F")})
+
+
+def _checked(matrix: ConfMat, argument: str) -> ConfMat:
+    if not isinstance(matrix, ConfMat):
+        raise InputError(
+            f"`{argument}` is a {type(matrix).__name__}. Pass the result of conf_mat(); for grouped data, "
+            "one entry of its column 'conf_mat'."
+        )
+    return matrix

@@ -1,0 +1,224 @@
+"""Regression metrics of association."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.inputs.options import flag
+from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.summaries.losses import SQUARED_ERROR, error
+from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments
+from rfmetrics.summaries.ordered import Concentration
+from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.summaries.sums import SumLoss, Sums
+
+
+def degrees_of_freedom(moments: Moments) -> Values:
+    """n - 1, for reliability weights."""
+    return moments.weight - moments.squared_weight / moments.weight
+
+
+def too_few_rows(call: Call, moments: Moments) -> Values:
+    """Where there are fewer than two rows. Refuses what R's moments refuse: infinite values, and no weight."""
+    few = moments.count < 2
+    infinite = (moments.truth.squares != moments.truth.squares) | (moments.products != moments.products)
+    call.refuse_if(infinite & ~few, "`truth` or `estimate` has infinite values. Drop those rows.")
+    call.refuse_if(
+        (moments.weight == 0) & ~few, "all `case_weights` are zero. Give some row a positive weight."
+    )
+    return few
+
+
+def _correlation(call: Call, moments: Moments) -> Values:
+    spread = moments.truth.squares * moments.estimate.squares
+    undefined = too_few_rows(call, moments) | (spread == 0)
+    call.warn_if(
+        undefined, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
+    )
+    return na_where(undefined, moments.products / np.sqrt(spread))
+
+
+def _rsq(call: Call, moments: Moments) -> Values:
+    return _correlation(call, moments) ** 2
+
+
+def _rsq_trad(call: Call, squares: Sums, moments: Moments) -> Values:
+    return 1 - squares.total / moments.truth.squares
+
+
+def _ccc(call: Call, moments: Moments) -> Values:
+    divisor = moments.weight if flag(call.options["bias"], "bias") else degrees_of_freedom(moments)
+    truth, estimate = moments.truth, moments.estimate
+    distance = (truth.squares + estimate.squares) / divisor + truth.gap(estimate) ** 2
+    return na_where(too_few_rows(call, moments), 2 * moments.products / divisor / distance)
+
+
+def _signed_errors(rows: Rows) -> Array:
+    """The size of the errors below zero and of the others, then a mark for each side."""
+    errors = error(rows)
+    return np.array([-np.minimum(errors, 0), np.maximum(errors, 0), errors < 0, errors >= 0])
+
+
+def _iic(call: Call, moments: Moments, sides: Sums) -> Values:
+    under, over, n_under, n_over = sides.total.T
+    means = under / n_under, over / n_over
+    correlation = _correlation(call, moments)
+    return where(
+        correlation != correlation, correlation, correlation * np.minimum(*means) / np.maximum(*means)
+    )
+
+
+def _gini_coef(call: Call, moments: Moments, concentration: tuple[Values, Values]) -> Values:
+    truth, few = moments.truth, moments.count < 2
+    mean = truth.origin + truth.offset
+    # A sum of zero comes out as rounding error.
+    undefined = (truth.squares == 0) | (mean * mean * moments.weight <= 1e-32 * truth.squares)
+    call.warn_if(undefined & ~few, "`truth` is constant or sums to zero, so it has no Lorenz curve.")
+    return na_where(undefined | few, concentration[0] / concentration[1])
+
+
+RSQ = Metric("rsq", NUMERIC, "maximize", (0, 1), (MOMENTS,), _rsq)
+RSQ_TRAD = Metric("rsq_trad", NUMERIC, "maximize", (-np.inf, 1), (SQUARED_ERROR, TRUTH_MOMENTS), _rsq_trad)
+CCC = Metric("ccc", NUMERIC, "maximize", (-1, 1), (MOMENTS,), _ccc, weights_repeat_rows=False)
+IIC = Metric("iic", NUMERIC, "maximize", (-1, 1), (MOMENTS, SumLoss(_signed_errors)), _iic)
+GINI_COEF = Metric("gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, Concentration()), _gini_coef)
+
+
+@RSQ.public
+def rsq(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """R squared, from the correlation. Mirrors ``rsq()``.
+
+    The square of Pearson's correlation. NA, with a warning, if either input is constant.
+
+    >>> ys.rsq(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0     rsq   standard   0.879436
+    """
+    return score_frame(RSQ, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@RSQ.vector_form
+def rsq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`rsq` of vectors, which gives the formula and says when it is undefined. Mirrors ``rsq_vec()``.
+
+    >>> ys.rsq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.5405405
+    """
+    return score_vectors(RSQ, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@RSQ_TRAD.public
+def rsq_trad(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """R squared, from sums of squares. Mirrors ``rsq_trad()``.
+
+    1 - SS residual / SS total, which can be negative. For a constant truth it is -Inf, or NaN if the fit is
+    perfect.
+
+    >>> ys.rsq_trad(ys.solubility_test, "solubility", "prediction")
+        .metric .estimator  .estimate
+    0  rsq_trad   standard   0.878914
+    """
+    return score_frame(RSQ_TRAD, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@RSQ_TRAD.vector_form
+def rsq_trad_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`rsq_trad` of vectors, which gives the formula and says when it is undefined. Mirrors ``rsq_trad_vec()``.
+
+    >>> ys.rsq_trad_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.527027
+    """
+    return score_vectors(RSQ_TRAD, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@CCC.public
+def ccc(
+    data: Any,
+    truth: Any,
+    estimate: Any,
+    *,
+    bias: bool = False,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """Lin's concordance correlation coefficient. Mirrors ``ccc()``.
+
+    2 covariance / (both variances + the squared gap between the means), with moments divided by n - 1, or
+    by n with `bias`. Weights are reliability weights, not repeated rows. NA for fewer than two rows.
+
+    >>> ys.ccc(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0     ccc   standard   0.936961
+    """
+    return score_frame(CCC, data, truth, estimate, case_weights, by, bias=bias, na_rm=na_rm)
+
+
+@CCC.vector_form
+def ccc_vec(
+    truth: Any, estimate: Any, *, bias: bool = False, na_rm: bool = True, case_weights: Any = None
+) -> float:
+    """`ccc` of vectors, which gives the formula and says when it is undefined. Mirrors ``ccc_vec()``.
+
+    >>> ys.ccc_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.6968641
+    """
+    return score_vectors(CCC, truth, estimate, case_weights, bias=bias, na_rm=na_rm)
+
+
+@IIC.public
+def iic(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """The index of ideality of correlation. Mirrors ``iic()``.
+
+    The correlation x the smaller over the larger of two mean absolute errors: of the negative errors, and
+    of the rest. NaN if either side is empty; NA, with a warning, if either input is constant.
+
+    >>> ys.iic(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0     iic   standard   0.889771
+    """
+    return score_frame(IIC, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@IIC.vector_form
+def iic_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`iic` of vectors, which gives the formula and says when it is undefined. Mirrors ``iic_vec()``.
+
+    >>> ys.iic_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.7352146
+    """
+    return score_vectors(IIC, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@GINI_COEF.public
+def gini_coef(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """The normalised Gini coefficient. Mirrors ``gini_coef()``.
+
+    The Gini coefficient of the truth ranked by the estimate, over that of the truth ranked by itself. Tied
+    estimates share their rank. NA, with a warning, if the truth is constant or sums to zero.
+
+    >>> ys.gini_coef(ys.solubility_test, "solubility", "prediction")
+         .metric .estimator  .estimate
+    0  gini_coef   standard   0.934573
+    """
+    return score_frame(GINI_COEF, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@GINI_COEF.vector_form
+def gini_coef_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`gini_coef` of vectors, which gives the formula and says when it is undefined. Mirrors ``gini_coef_vec()``.
+
+    >>> ys.gini_coef_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.6666667
+    """
+    return score_vectors(GINI_COEF, truth, estimate, case_weights, na_rm=na_rm)

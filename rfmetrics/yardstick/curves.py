@@ -1,0 +1,220 @@
+"""ROC, precision-recall, gain and lift curves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.engine.metric import PROB, Call, Metric
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.table import keyed_table, text_column
+from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.areas import Contrast, tally
+from rfmetrics.summaries.confusion import MISSING, CountAtThresholds, CountClasses
+from rfmetrics.summaries.points import Points
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array
+from rfmetrics.yardstick.estimators import Estimators
+from rfmetrics.yardstick.prob_areas import NO_EVENTS
+
+# Each row's group, and the curve's columns.
+Curve = tuple[Array, dict[str, Array]]
+
+ROC_CURVE, PR_CURVE, GAIN_CURVE, LIFT_CURVE = (
+    Metric(name, PROB, settle=Estimators()) for name in ("roc_curve", "pr_curve", "gain_curve", "lift_curve")
+)
+
+
+def roc_columns(points: Points) -> Curve:
+    """Thresholds ascend from -Inf to Inf."""
+    points = points.padded(first=np.inf, last=-np.inf).reversed()
+    positives, negatives = points.totals()
+    columns = {
+        ".threshold": points.threshold,
+        "specificity": 1 - points.fp / negatives,
+        "sensitivity": points.tp / positives,
+    }
+    return points.group, columns
+
+
+def _roc(call: Call, positive: int) -> Curve:
+    rows = call.data.rows
+    if call.options["thresholds"] is None:
+        return roc_columns(Points.of(tally(Contrast(positive).select(rows)), rows.n_groups))
+    grid = np.unique(as_numbers(call.options["thresholds"], "thresholds", logical=False).astype(np.float64))
+    if not ((grid >= 0) & (grid <= 1)).all():
+        raise InputError("`thresholds` must all lie between 0 and 1. Remove the others.")
+    (reached,) = summarise(rows, [CountAtThresholds(tuple(grid.tolist()), positive)])
+    return roc_columns(Points.on_grid(grid, reached.counts.reshape(rows.n_groups, -1, 2)))
+
+
+def _pr(call: Call, positive: int) -> Curve:
+    rows = call.data.rows
+    points = Points.of(tally(Contrast(positive).select(rows)), rows.n_groups).padded(first=np.inf)
+    recall, precision = points.tp / points.totals()[0], points.tp / (points.tp + points.fp)
+    recall[points.starts], precision[points.starts] = 0, 1
+    return points.group, {".threshold": points.threshold, "recall": recall, "precision": precision}
+
+
+def _gain(call: Call, positive: int) -> Curve:
+    rows = call.data.rows
+    scored = Contrast(positive).select(rows, keep_weightless=True)
+    points = Points.of(tally(scored), rows.n_groups).padded(first=np.inf)
+    positives, negatives = points.totals()
+    tested = points.tp + points.fp
+    percent_tested, percent_found = tested / (positives + negatives) * 100, points.tp / positives * 100
+    percent_tested[points.starts] = percent_found[points.starts] = 0
+    return points.group, {
+        ".n": tested,
+        ".n_events": points.tp,
+        ".percent_tested": percent_tested,
+        ".percent_found": percent_found,
+    }
+
+
+def _lift(call: Call, positive: int) -> Curve:
+    groups, columns = _gain(call, positive)
+    columns[".lift"] = columns.pop(".percent_found") / columns[".percent_tested"]
+    return groups, columns
+
+
+def _check_classes(call: Call, positives: list[int]) -> None:
+    if call.metric not in (ROC_CURVE, PR_CURVE):
+        return
+    sizes = summarise(call.data.rows, [CountClasses(weighted=call.metric is PR_CURVE)])[0].counts
+    events, others = sizes[..., positives], sizes.sum(axis=-1, keepdims=True) - sizes[..., positives]
+    if call.metric is PR_CURVE:
+        call.warn_if(events == 0, NO_EVENTS)
+    else:
+        call.refuse_if(events == 0, "no row of `truth` is {classes}. A ROC curve needs rows of both sides.")
+        call.refuse_if(
+            others == 0, "every row of `truth` is {classes}. A ROC curve needs rows of both sides."
+        )
+
+
+@r_arithmetic
+def _curve(metric: Metric, draw: Callable[[Call, int], Curve], source: Source, **options: Any) -> Any:
+    call = metric.prepare(source.read(PROB), options)
+    if call.data.rows.n_groups == 0:
+        return keyed_table(source, np.zeros(0, np.intp), {})
+    if call.keeps_missing:
+        missing = summarise(call.data.rows, [MISSING])[0].counts > 0
+        call.refuse_if(
+            missing, "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
+        )
+    levels = call.data.levels.names
+    positives = [call.event] if call.estimator == "binary" else list(range(len(levels)))
+    _check_classes(call, positives)
+    curves = [draw(call, positive) for positive in positives]
+    if call.estimator == "binary":
+        return keyed_table(source, *curves[0])
+    groups = np.concatenate([group for group, _ in curves])
+    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
+    level = np.arange(len(levels)).repeat([len(group) for group, _ in curves])[order]
+    columns = {name: np.concatenate([curve[name] for _, curve in curves])[order] for name in curves[0][1]}
+    return keyed_table(source, groups[order], {".level": text_column(levels, level), **columns})
+
+
+@ROC_CURVE.public
+def roc_curve(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    event_level: Any = None,
+    case_weights: Any = None,
+    thresholds: Any = None,
+    by: Any = None,
+) -> Any:
+    """Specificity and sensitivity at each threshold. Mirrors ``roc_curve()``.
+
+    The thresholds are the distinct scores, or the given `thresholds`, ascending between -Inf and Inf. A
+    score at or above one predicts the event. With more than two classes each is set against the rest,
+    under ``.level``. A class without events or without non-events is an error.
+
+    >>> ys.roc_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
+       .threshold  specificity  sensitivity
+    0        -inf          0.0          1.0
+    1         0.4          0.0          1.0
+    2         0.9          1.0          0.5
+    3         inf          1.0          0.0
+    """
+    source = Source(data, truth, columns, None, case_weights, by)
+    return _curve(ROC_CURVE, _roc, source, na_rm=na_rm, event_level=event_level, thresholds=thresholds)
+
+
+@PR_CURVE.public
+def pr_curve(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    event_level: Any = None,
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """Recall and precision at each distinct score. Mirrors ``pr_curve()``.
+
+    Thresholds descend from Inf, where recall is 0 and precision 1. With more than two classes each is set
+    against the rest, under ``.level``. Without events recall is NaN, with a warning.
+
+    >>> ys.pr_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
+       .threshold  recall  precision
+    0         inf     0.0   1.000000
+    1         0.9     0.5   1.000000
+    2         0.4     1.0   0.666667
+    """
+    source = Source(data, truth, columns, None, case_weights, by)
+    return _curve(PR_CURVE, _pr, source, na_rm=na_rm, event_level=event_level)
+
+
+@GAIN_CURVE.public
+def gain_curve(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    event_level: Any = None,
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """The percentage of events found against that of rows tested. Mirrors ``gain_curve()``.
+
+    Rows are tested from the highest score down, tied ones together, starting from none. With more than two
+    classes each is set against the rest, under ``.level``. Without events the percentage found is NaN.
+
+    >>> ys.gain_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
+        .n  .n_events  .percent_tested  .percent_found
+    0  0.0        0.0         0.000000             0.0
+    1  1.0        1.0        33.333333            50.0
+    2  3.0        2.0       100.000000           100.0
+    """
+    source = Source(data, truth, columns, None, case_weights, by)
+    return _curve(GAIN_CURVE, _gain, source, na_rm=na_rm, event_level=event_level)
+
+
+@LIFT_CURVE.public
+def lift_curve(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    event_level: Any = None,
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """How many times more events are found than by chance. Mirrors ``lift_curve()``.
+
+    ``.lift`` is the `gain_curve`'s percentage found over its percentage tested: NaN in the first row, and
+    without events.
+
+    >>> ys.lift_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
+        .n  .n_events  .percent_tested  .lift
+    0  0.0        0.0         0.000000    NaN
+    1  1.0        1.0        33.333333    1.5
+    2  3.0        2.0       100.000000    1.0
+    """
+    source = Source(data, truth, columns, None, case_weights, by)
+    return _curve(LIFT_CURVE, _lift, source, na_rm=na_rm, event_level=event_level)

@@ -1,0 +1,126 @@
+"""Binary, macro, macro_weighted and micro: which applies, and how each averages over classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.event import settle_event
+from rfmetrics.engine.metric import CLASS, Call, Metric
+from rfmetrics.inputs.columns import check_column_per_class, check_event_column
+from rfmetrics.inputs.options import choice
+from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rbase.missing import NA, is_nan, na_where
+from rfmetrics.summaries.confusion import CONFUSION, Confusion, Margins
+from rfmetrics.summaries.rows import Array, Values
+
+#: The estimator that averages nothing: a value for each class against the rest.
+PER_CLASS = "per_class"
+MACRO = ("binary", "macro", "macro_weighted")
+
+
+@dataclass(frozen=True)
+class Estimators:
+    """Settles a call. `allowed` is empty for a metric without the option; `multiclass` is the default past two classes."""
+
+    allowed: tuple[str, ...] = ()
+    multiclass: str = "multiclass"
+    event_matters: bool = True
+
+    def __call__(self, call: Call) -> None:
+        data = call.data
+        levels = data.levels
+        classes = len(levels.names)
+        if classes < 2 and (levels.declared or self.event_matters or self.allowed):
+            raise InputError(
+                f"`{data.names[0]}` has {classes} class{'es' * (classes != 1)} ({listing(levels.names)}), but "
+                f"{call.metric.name}() needs two or more. Declare them all with rf.factor(x, levels=[...])."
+            )
+        estimator = call.options.get("estimator")
+        if estimator is None:
+            estimator = "binary" if classes <= 2 else self.multiclass
+        elif estimator == PER_CLASS and "macro" in self.allowed:
+            call.axis = ".level", np.array(levels.names, dtype=object)
+        elif choice(estimator, "estimator", self.allowed) == "binary" and classes != 2:
+            raise InputError(
+                f"`estimator` is 'binary', but `{data.names[0]}` has {classes} classes. Leave it out."
+            )
+        call.estimator = estimator
+        if estimator == "binary":
+            settle_event(call, self.event_matters)
+        if data.scores is not None and estimator == "binary":
+            check_event_column(data, call.event, ", or set `event_level`")
+        elif data.scores is not None:
+            check_column_per_class(data)
+
+
+def check_order_known(call: Call, why: str) -> None:
+    """Refuse text labels where the order of the classes matters."""
+    levels = call.data.levels
+    if not levels.declared and levels.is_text:
+        raise InputError(
+            f"`truth` has plain text labels, and {why} depends on their order. "
+            "State it with rf.factor(x, levels=[...], ordered=True)."
+        )
+
+
+def average(method: str, values: Values, sizes: Array, drop: bool = False) -> Values:
+    """Average over the last axis. With `drop`, undefined classes are left out; otherwise they spread."""
+    if method in ("binary", "micro", PER_CLASS):
+        return values
+    weighted = method == "macro_weighted"
+    mean = (
+        np.vecdot(values, sizes) / np.add.reduce(sizes, -1)
+        if weighted
+        else np.add.reduce(values, -1) / values.shape[-1]
+    )
+    if not np.count_nonzero(np.isnan(mean)):
+        return mean
+    weights = sizes if weighted else np.ones_like(values)
+    undefined = np.isnan(values)
+    counted = (weights > 0) & ~(undefined & drop)
+    mean = np.where(counted, values * weights, 0.0).sum(axis=-1) / (weights * counted).sum(axis=-1)
+    return np.where((counted & undefined & ~is_nan(values)).any(axis=-1), NA, mean)[()]
+
+
+def pooled(call: Call, counts: Values) -> Values:
+    """Under the micro estimator, the counts of all classes together."""
+    return np.add.reduce(counts, axis=-1) if call.estimator == "micro" else counts
+
+
+def share(call: Call, part: Values, rest: Values, why: str | None) -> Values:
+    """part / (part + rest) for each class; NA, with a warning that says `why`, if both are zero."""
+    whole = part + rest
+    undefined = whole <= 0
+    if why is not None:
+        call.warn_if(undefined, why)
+    if call.estimator == "micro":
+        return pooled(call, part) / pooled(call, whole)
+    return na_where(undefined, part / whole)
+
+
+def one_vs_rest(
+    name: str,
+    rule: Callable[[Call, Margins], Values],
+    direction: str = "maximize",
+    range: tuple[float, float] = (0, 1),
+    *,
+    drop: bool = True,
+    symmetric: bool = False,
+    needs: Any = (CONFUSION,),
+) -> Metric:
+    """The record of a metric that applies `rule` to each class against the rest.
+
+    It is `symmetric` if it does not matter which of two classes is the event.
+    """
+    estimators = Estimators((*MACRO, "micro"), "macro", event_matters=not symmetric)
+    return Metric(name, CLASS, direction, range, needs, partial(_apply, rule, drop), estimators)
+
+
+def _apply(rule: Callable[[Call, Margins], Values], drop: bool, call: Call, confusion: Confusion) -> Values:
+    if call.estimator == "binary":
+        return rule(call, confusion.of_class(call.event))
+    margins = confusion.margins()
+    return average(call.estimator, rule(call, margins), margins.tp + margins.fn, drop)

@@ -1,0 +1,320 @@
+"""Class metrics that combine two rates, and treat two classes alike."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import Call
+from rfmetrics.rbase.missing import na_where
+from rfmetrics.summaries.confusion import Margins
+from rfmetrics.summaries.rows import Values
+from rfmetrics.yardstick.estimators import one_vs_rest, share
+from rfmetrics.yardstick.predictive import confirmed_rate
+from rfmetrics.yardstick.rates import hit_rate, rejection_rate
+
+_SEDI_MARGIN = 1e-9
+
+
+def _bal_accuracy(call: Call, counts: Margins) -> Values:
+    return (hit_rate(call, counts) + rejection_rate(call, counts)) / 2
+
+
+def _j_index(call: Call, counts: Margins) -> Values:
+    return hit_rate(call, counts) + rejection_rate(call, counts) - 1
+
+
+def _markedness(call: Call, counts: Margins) -> Values:
+    why = "no row is predicted as other than {classes}, so inverse precision is undefined there."
+    return confirmed_rate(call, counts) + share(call, counts.tn, counts.fn, why) - 1
+
+
+def _roc_dist(call: Call, counts: Margins) -> Values:
+    return np.sqrt((1 - hit_rate(call, counts)) ** 2 + (1 - rejection_rate(call, counts)) ** 2)
+
+
+def _sedi(call: Call, counts: Margins) -> Values:
+    quiet = () if call.estimator == "binary" else (None,)  # R warns for two classes only
+    rates = np.array([hit_rate(call, counts, *quiet), 1 - rejection_rate(call, counts, *quiet)])
+    rates = np.minimum(np.maximum(rates, _SEDI_MARGIN), 1 - _SEDI_MARGIN)
+    (hit, alarm), (miss, calm) = np.log(rates), np.log(1 - rates)
+    value = (alarm - hit - calm + miss) / (alarm + hit + calm + miss)
+    return value if call.estimator == "micro" else na_where(value != value, value)
+
+
+BAL_ACCURACY = one_vs_rest("bal_accuracy", _bal_accuracy, drop=False, symmetric=True)
+J_INDEX = one_vs_rest("j_index", _j_index, range=(-1, 1), symmetric=True)
+MARKEDNESS = one_vs_rest("markedness", _markedness, range=(-1, 1), symmetric=True)
+ROC_DIST = one_vs_rest("roc_dist", _roc_dist, "minimize", (0, 2**0.5), symmetric=True)
+SEDI = one_vs_rest("sedi", _sedi, range=(-1, 1), symmetric=True)
+
+
+@BAL_ACCURACY.public
+def bal_accuracy(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Balanced accuracy. Mirrors ``bal_accuracy()``.
+
+    (sensitivity + specificity) / 2, class by class: with more than two classes this is not the mean recall.
+    NA, with a warning, if either rate is undefined for any class.
+
+    >>> ys.bal_accuracy(ys.two_class_example, "truth", "predicted")
+            .metric .estimator  .estimate
+    0  bal_accuracy     binary   0.836617
+    """
+    return score_frame(
+        BAL_ACCURACY,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@BAL_ACCURACY.vector_form
+def bal_accuracy_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`bal_accuracy` of vectors, which gives the formula and says when it is undefined. Mirrors ``bal_accuracy_vec()``.
+
+    >>> ys.bal_accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
+    0.5833333
+    """
+    return score_vectors(
+        BAL_ACCURACY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@J_INDEX.public
+def j_index(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Youden's J. Mirrors ``j_index()``.
+
+    Sensitivity + specificity - 1. NA, with a warning, for a class where either is undefined. A macro
+    average leaves such classes out.
+
+    >>> ys.j_index(ys.two_class_example, "truth", "predicted")
+       .metric .estimator  .estimate
+    0  j_index     binary   0.673233
+    """
+    return score_frame(
+        J_INDEX,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@J_INDEX.vector_form
+def j_index_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`j_index` of vectors, which gives the formula and says when it is undefined. Mirrors ``j_index_vec()``.
+
+    >>> ys.j_index_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
+    0.1666667
+    """
+    return score_vectors(
+        J_INDEX, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@MARKEDNESS.public
+def markedness(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Markedness. Mirrors ``markedness()``.
+
+    TP / (TP + FP) + TN / (TN + FN) - 1. NA, with a warning, for a class that is never or always predicted.
+    A macro average leaves such classes out.
+
+    >>> ys.markedness(ys.two_class_example, "truth", "predicted")
+          .metric .estimator  .estimate
+    0  markedness     binary   0.680481
+    """
+    return score_frame(
+        MARKEDNESS,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@MARKEDNESS.vector_form
+def markedness_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`markedness` of vectors, which gives the formula and says when it is undefined. Mirrors ``markedness_vec()``.
+
+    >>> ys.markedness_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
+    0.1666667
+    """
+    return score_vectors(
+        MARKEDNESS, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@ROC_DIST.public
+def roc_dist(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The distance to the perfect corner of ROC space. Mirrors ``roc_dist()``.
+
+    √((1 - sensitivity)² + (1 - specificity)²). NA, with a warning, for a class where either is undefined. A
+    macro average leaves such classes out.
+
+    >>> ys.roc_dist(ys.two_class_example, "truth", "predicted")
+        .metric .estimator  .estimate
+    0  roc_dist     binary    0.23901
+    """
+    return score_frame(
+        ROC_DIST,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@ROC_DIST.vector_form
+def roc_dist_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`roc_dist` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_dist_vec()``.
+
+    >>> ys.roc_dist_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
+    0.6009252
+    """
+    return score_vectors(
+        ROC_DIST, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@SEDI.public
+def sedi(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The symmetric extremal dependence index. Mirrors ``sedi()``.
+
+    (ln F - ln H - ln(1 - F) + ln(1 - H)) / (ln F + ln H + ln(1 - F) + ln(1 - H)), with the hit rate H and
+    the false alarm rate F kept 1e-9 away from 0 and 1. NA for a class where either is undefined. A macro
+    average leaves such classes out.
+
+    >>> ys.sedi(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0    sedi     binary   0.822727
+    """
+    return score_frame(
+        SEDI,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@SEDI.vector_form
+def sedi_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`sedi` of vectors, which gives the formula and says when it is undefined. Mirrors ``sedi_vec()``.
+
+    >>> ys.sedi_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
+    0.2398125
+    """
+    return score_vectors(
+        SEDI, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )

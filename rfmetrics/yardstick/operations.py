@@ -1,0 +1,90 @@
+"""Sets of metrics, and metrics with preset options."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rfmetrics.engine.metric import CLASS, REGISTRY, Metric, metrics_of
+from rfmetrics.engine.sets import MetricFunction, MetricSet
+from rfmetrics.inputs.containers import holds_numbers
+from rfmetrics.inputs.frames import frame_and_keys, get_column
+from rfmetrics.inputs.options import choice
+from rfmetrics.rbase.conditions import InputError, nearest
+from rfmetrics.yardstick.agreement import ACCURACY, KAP
+from rfmetrics.yardstick.correlation import RSQ
+from rfmetrics.yardstick.errors import MAE, RMSE
+from rfmetrics.yardstick.prob_areas import ROC_AUC
+from rfmetrics.yardstick.prob_losses import MN_LOG_LOSS
+
+
+def metric_set(*metrics: Any) -> MetricSet:
+    """One function that computes several metrics, sharing their passes over the rows. Mirrors ``metric_set()``.
+
+    Class and probability metrics go together, `rfmetrics.get_auc` and its kin among them; so do the survival
+    metrics. Name the class column as ``estimate=``. Class metrics come first in the result.
+
+    >>> ys.metric_set(ys.roc_auc, ys.accuracy)(ys.two_class_example, "truth", "Class1", estimate="predicted")
+        .metric .estimator  .estimate
+    0  accuracy     binary   0.838000
+    1   roc_auc     binary   0.939314
+    """
+    return MetricSet(metric for function in metrics for metric in metrics_of(function, "metrics"))
+
+
+def get_metrics(type: str | Sequence[str]) -> MetricSet:
+    """The set of all of yardstick's metrics of a type, or of several, by name. Mirrors ``get_metrics()``.
+
+    >>> ys.get_metrics("ordered_prob")
+    A metric set, consisting of:
+    - `ranked_prob_score()`, a ordered probability metric | direction: minimize
+    """
+    scalar = [metric for metric in REGISTRY.values() if metric.package == "yardstick" and metric.vector]
+    known = dict.fromkeys(metric.kind.name for metric in scalar)
+    types = [choice(name, "type", known) for name in (type if isinstance(type, list | tuple) else [type])]
+    return MetricSet(sorted((m for m in scalar if m.kind.name in types), key=lambda metric: metric.name))
+
+
+def metric_tweak(name: str, fn: Any, **options: Any) -> MetricFunction:
+    """A metric under a new name, with some options fixed. Mirrors ``metric_tweak()``.
+
+    In a set, the fixed options win over the set's.
+
+    >>> ys.metric_tweak("f2", ys.f_meas, beta=2)(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0      f2     binary   0.867074
+    """
+    if not isinstance(name, str):
+        raise InputError(f"`name` is {name!r}. Give the new name first, then the metric.")
+    metric, *others = metrics_of(fn, "fn")
+    if others:
+        raise InputError("`fn` is a set. Tweak each metric, then put them in a set.")
+    for option in options:
+        if option not in metric.options:
+            raise InputError(
+                f"{metric.name}() has no option `{option}` to fix. {nearest(option, metric.options)}"
+            )
+    return MetricFunction(replace(metric, name=name, presets={**metric.presets, **options}))
+
+
+@Metric("metrics", CLASS).public
+def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = True, by: Any = None) -> Any:
+    """The usual metrics for the type of `truth`. Mirrors ``metrics()``.
+
+    For numbers: `rmse`, `rsq` and `mae`. For classes: `accuracy` and `kap`, and with probability `columns`
+    also `mn_log_loss` and `roc_auc`.
+
+    >>> ys.metrics(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0    rmse   standard   0.722111
+    1     rsq   standard   0.879436
+    2     mae   standard   0.545071
+    """
+    frame, _ = frame_and_keys(data, by)
+    named = {"truth": truth, "estimate": estimate}
+    if columns:
+        members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]
+    elif any(holds_numbers(get_column(frame, column, name), name) for name, column in named.items()):
+        members = [RMSE, RSQ, MAE]
+    else:
+        members = [ACCURACY, KAP]
+    return MetricSet(members)(data, truth, *columns, estimate=estimate, na_rm=na_rm, by=by)

@@ -1,0 +1,32 @@
+"""``autoplot``: the way in to `rfmetrics.plots`."""
+
+from typing import Any
+
+from rfmetrics.inputs.frames import is_frame
+from rfmetrics.inputs.options import choice
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.yardstick.confusion import ConfMat
+
+
+def autoplot(object: Any, *, type: str | None = None, ax: Any = None) -> Any:
+    """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
+
+    A curve gets a panel for each class and a line for each group; several panels are an array of axes. A
+    confusion matrix is drawn as `type` "mosaic" (the default) or "heatmap". `ax` is where to draw.
+
+    >>> ys.autoplot(ys.roc_curve(ys.two_class_example, "truth", "Class1")).get_xlabel()
+    '1 - specificity'
+    """
+    if isinstance(object, ConfMat):
+        from rfmetrics.plots.confusion import plot_confusion
+
+        return plot_confusion(object.table, choice(type or "mosaic", "type", ("mosaic", "heatmap")), ax)
+    if not is_frame(object):
+        raise InputError(
+            "`object` cannot be drawn. Pass the result of conf_mat(), or of roc_curve() or its kin."
+        )
+    if type is not None:
+        raise InputError("`type` applies to a confusion matrix only. Leave it out for a curve.")
+    from rfmetrics.plots.curves import plot_curve
+
+    return plot_curve(object, ax)

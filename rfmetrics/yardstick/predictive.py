@@ -1,0 +1,365 @@
+"""Class metrics that start from the predicted class."""
+
+from functools import partial
+from typing import Any
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import Call
+from rfmetrics.inputs.options import number
+from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.summaries.confusion import Margins
+from rfmetrics.summaries.rows import Values
+from rfmetrics.yardstick.estimators import (
+    one_vs_rest,
+    share,
+)
+from rfmetrics.yardstick.rates import hit_rate, rejection_rate
+
+
+def confirmed_rate(call: Call, counts: Margins) -> Values:
+    """TP / (TP + FP)."""
+    return share(
+        call, counts.tp, counts.fp, "no row is predicted as {classes}, so precision is undefined there."
+    )
+
+
+def _f_meas(call: Call, counts: Margins) -> Values:
+    weight = number(call.options["beta"], "beta", 0) ** 2
+    precise, recalled = confirmed_rate(call, counts), hit_rate(call, counts)
+    neither = (precise == 0) & (recalled == 0)
+    return where(neither, 0.0, (1 + weight) * precise * recalled / (weight * precise + recalled))
+
+
+def _predictive_value(of_event: bool, call: Call, counts: Margins) -> Values:
+    sensitive, specific = hit_rate(call, counts), rejection_rate(call, counts)
+    if (prevalence := call.options["prevalence"]) is None:
+        prevalence = share(call, counts.tp + counts.fn, counts.fp + counts.tn, None)
+    else:
+        prevalence = number(prevalence, "prevalence", 0, 1)
+    if of_event:
+        right, wrong = sensitive * prevalence, (1 - specific) * (1 - prevalence)
+    else:
+        right, wrong = specific * (1 - prevalence), (1 - sensitive) * prevalence
+    value = right / (right + wrong)
+    return value if call.estimator == "binary" else na_where(right + wrong <= 0, value)
+
+
+def _detection_prevalence(call: Call, counts: Margins) -> Values:
+    detected, passed = counts.tp + counts.fp, counts.fn + counts.tn
+    return (
+        detected / (detected + passed) if call.estimator == "binary" else share(call, detected, passed, None)
+    )
+
+
+PRECISION = one_vs_rest("precision", confirmed_rate)
+F_MEAS = one_vs_rest("f_meas", _f_meas)
+PPV = one_vs_rest("ppv", partial(_predictive_value, True), drop=False)
+NPV = one_vs_rest("npv", partial(_predictive_value, False), drop=False)
+DETECTION_PREVALENCE = one_vs_rest("detection_prevalence", _detection_prevalence, drop=False)
+
+
+@PRECISION.public
+def precision(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Precision. Mirrors ``precision()``.
+
+    TP / (TP + FP). NA, with a warning, for a class that is never predicted. A macro average leaves such
+    classes out.
+
+    >>> ys.precision(ys.two_class_example, "truth", "predicted")
+         .metric .estimator  .estimate
+    0  precision     binary   0.819495
+    """
+    return score_frame(
+        PRECISION,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@PRECISION.vector_form
+def precision_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`precision` of vectors, which gives the formula and says when it is undefined. Mirrors ``precision_vec()``.
+
+    >>> ys.precision_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        PRECISION, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@F_MEAS.public
+def f_meas(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    beta: float = 1,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The F measure. Mirrors ``f_meas()``.
+
+    (1 + beta²) P R / (beta² P + R) of precision P and recall R, and 0 if both are 0. NA, with a warning,
+    for a class where either is undefined. A macro average leaves such classes out.
+
+    >>> ys.f_meas(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0  f_meas     binary   0.848598
+    """
+    return score_frame(
+        F_MEAS,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        beta=beta,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@F_MEAS.vector_form
+def f_meas_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    beta: float = 1,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`f_meas` of vectors, which gives the formula and says when it is undefined. Mirrors ``f_meas_vec()``.
+
+    >>> ys.f_meas_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        F_MEAS,
+        truth,
+        estimate,
+        case_weights,
+        beta=beta,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@PPV.public
+def ppv(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    prevalence: float | None = None,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The positive predictive value. Mirrors ``ppv()``.
+
+    Se Pv / (Se Pv + (1 - Sp)(1 - Pv)), where the `prevalence` Pv defaults to the share of true events. NA,
+    with a warning, where sensitivity Se or specificity Sp is undefined, and NaN if the event is never
+    predicted. An undefined class makes a macro average NA.
+
+    >>> ys.ppv(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0     ppv     binary   0.819495
+    """
+    return score_frame(
+        PPV,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        prevalence=prevalence,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@PPV.vector_form
+def ppv_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    prevalence: float | None = None,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`ppv` of vectors, which gives the formula and says when it is undefined. Mirrors ``ppv_vec()``.
+
+    >>> ys.ppv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        PPV,
+        truth,
+        estimate,
+        case_weights,
+        prevalence=prevalence,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@NPV.public
+def npv(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    prevalence: float | None = None,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The negative predictive value. Mirrors ``npv()``.
+
+    Sp (1 - Pv) / (Sp (1 - Pv) + (1 - Se) Pv), where the `prevalence` Pv defaults to the share of true
+    events. NA, with a warning, where sensitivity Se or specificity Sp is undefined, and NaN if the event is
+    always predicted. An undefined class makes a macro average NA.
+
+    >>> ys.npv(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0     npv     binary   0.860987
+    """
+    return score_frame(
+        NPV,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        prevalence=prevalence,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@NPV.vector_form
+def npv_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    prevalence: float | None = None,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`npv` of vectors, which gives the formula and says when it is undefined. Mirrors ``npv_vec()``.
+
+    >>> ys.npv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.5
+    """
+    return score_vectors(
+        NPV,
+        truth,
+        estimate,
+        case_weights,
+        prevalence=prevalence,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@DETECTION_PREVALENCE.public
+def detection_prevalence(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The share of rows predicted as the event. Mirrors ``detection_prevalence()``.
+
+    (TP + FP) / N. Undefined without rows.
+
+    >>> ys.detection_prevalence(ys.two_class_example, "truth", "predicted")
+                    .metric .estimator  .estimate
+    0  detection_prevalence     binary      0.554
+    """
+    return score_frame(
+        DETECTION_PREVALENCE,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@DETECTION_PREVALENCE.vector_form
+def detection_prevalence_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`detection_prevalence` of vectors, which gives the formula and says when it is undefined. Mirrors ``detection_prevalence_vec()``.
+
+    >>> ys.detection_prevalence_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6
+    """
+    return score_vectors(
+        DETECTION_PREVALENCE,
+        truth,
+        estimate,
+        case_weights,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )

@@ -1,0 +1,403 @@
+"""Probability metrics that summarise a curve."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import PROB, Call, Metric
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import na_where
+from rfmetrics.summaries.areas import Area, HandTill, Height, PairwiseAuc, RankedArea, negatives_above
+from rfmetrics.summaries.confusion import CountClasses, Counts
+from rfmetrics.summaries.ranking import Steps
+from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.yardstick.estimators import (
+    MACRO,
+    Estimators,
+    average,
+)
+
+_AVERAGED = Estimators(MACRO, "macro")
+_WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till")
+_WEIGHTED_ROC = Estimators((*MACRO, "hand_till"), "macro")
+NO_EVENTS = "no row is truly {classes}, so the curve is undefined there."
+
+
+def _area_needs(height: Height, call: Call) -> list[Request]:
+    return [RankedArea(height, call.event if call.estimator == "binary" else None)]
+
+
+def _settle_roc(call: Call) -> None:
+    weighted = call.data.rows.weights is not None
+    (_WEIGHTED_ROC if weighted else _WITH_PAIRS)(call)
+    if weighted and call.estimator == "hand_till":
+        raise InputError(
+            "`estimator` 'hand_till' does not take `case_weights`. Use 'macro' or 'macro_weighted'."
+        )
+
+
+def _roc_needs(call: Call) -> list[Request]:
+    if call.estimator == "hand_till":
+        return [HandTill()]
+    return [*_area_needs(negatives_above, call), *_presence(call)]
+
+
+def _presence(call: Call) -> list[Request]:
+    """R tells a class that is absent from one that only has no weight."""
+    return [] if call.data.rows.weights is None else [CountClasses(weighted=False)]
+
+
+def _sides(call: Call, area: Area, present: Counts | None) -> tuple[Values, Values]:
+    """The number of rows in each class, and in the rest."""
+    if present is None:
+        return area.positives, area.negatives
+    events, others = present.counts, present.counts.sum(axis=-1, keepdims=True) - present.counts
+    return (
+        (events, others)
+        if np.shape(area.total) == events.shape
+        else (events.T[call.event], others.T[call.event])
+    )
+
+
+def _roc_auc(
+    call: Call, area: Area | PairwiseAuc, present: Counts | None = None, method: str | None = None
+) -> Values:
+    if isinstance(area, PairwiseAuc):
+        call.warn_if(area.class_weight == 0, "no row is truly {classes}, so those pairs are left out.")
+        return area.total / area.pairs
+    events, others = _sides(call, area, present)
+    call.warn_if(events == 0, NO_EVENTS)
+    call.warn_if(
+        (others == 0) & (events > 0), "no row is truly other than {classes}, so the curve is undefined there."
+    )
+    return average(method or call.estimator, na_where(events * others == 0, area.roc_auc), area.positives)
+
+
+def _settle_each_class(method: str, call: Call) -> None:
+    call.options = {**call.options, "estimator": method}
+    _AVERAGED(call)
+    if call.data.rows.classes == 2:
+        call.estimator = "binary"  # R's label, though both columns are scored
+
+
+def _each_class_needs(call: Call) -> list[Request]:
+    return [RankedArea(negatives_above, None), *_presence(call)]
+
+
+def _against_the_rest(name: str, method: str) -> Metric:
+    formula, settle = partial(_roc_auc, method=method), partial(_settle_each_class, method)
+    return Metric(name, PROB, "maximize", (0, 1), _each_class_needs, formula, settle)
+
+
+def _precision(steps: Steps) -> Array:
+    return np.asarray(steps.tp / (steps.tp + steps.fp))
+
+
+def _trapezoid_precision(steps: Steps) -> Array:
+    above = steps.tp_above + steps.fp_above
+    first = above == 0  # the curve starts at precision 1
+    return np.asarray(((steps.tp_above + first) / (above + first) + _precision(steps)) * 0.5)
+
+
+def _precision_area(call: Call, area: Area) -> Values:
+    call.warn_if(area.positives == 0, NO_EVENTS)
+    return average(call.estimator, area.total / area.positives, area.positives)
+
+
+def _gain_capture(call: Call, area: Area) -> Values:
+    no_events = (area.positives == 0) & (area.negatives > 0)
+    call.warn_if(no_events, NO_EVENTS)
+    return average(call.estimator, na_where(no_events, 2 * area.roc_auc - 1), area.positives)
+
+
+ROC_AUC = Metric("roc_auc", PROB, "maximize", (0, 1), _roc_needs, _roc_auc, _settle_roc)
+ROC_AUNP = _against_the_rest("roc_aunp", "macro_weighted")
+ROC_AUNU = _against_the_rest("roc_aunu", "macro")
+PR_AUC = Metric(
+    "pr_auc", PROB, "maximize", (0, 1), partial(_area_needs, _trapezoid_precision), _precision_area, _AVERAGED
+)
+AVERAGE_PRECISION = Metric(
+    "average_precision",
+    PROB,
+    "maximize",
+    (0, 1),
+    partial(_area_needs, _precision),
+    _precision_area,
+    _AVERAGED,
+)
+GAIN_CAPTURE = Metric(
+    "gain_capture", PROB, "maximize", (-1, 1), partial(_area_needs, negatives_above), _gain_capture, _AVERAGED
+)
+
+
+@ROC_AUC.public
+def roc_auc(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The area under the ROC curve. Mirrors ``roc_auc()``.
+
+    The chance that an event outscores a non-event, a tie counting half. With more than two classes the
+    default `estimator` is "hand_till", the mean over pairs of classes; with weights it is "macro". NA, with
+    a warning, if either side is absent; "hand_till" and "macro_weighted" leave absent classes out.
+
+    >>> ys.roc_auc(ys.two_class_example, "truth", "Class1")
+       .metric .estimator  .estimate
+    0  roc_auc     binary   0.939314
+    """
+    return score_frame(
+        ROC_AUC,
+        data,
+        truth,
+        columns,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@ROC_AUC.vector_form
+def roc_auc_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`roc_auc` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_auc_vec()``.
+
+    >>> ys.roc_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
+    0.875
+    """
+    return score_vectors(
+        ROC_AUC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@ROC_AUNP.public
+def roc_aunp(
+    data: Any, truth: Any, *columns: Any, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """ROC AUC against the rest, weighted by class size. Mirrors ``roc_aunp()``.
+
+    `roc_auc` with the estimator "macro_weighted", and a column for each class even if there are two. NA,
+    with a warning, if only one class occurs.
+
+    >>> ys.roc_aunp(ys.hpc_cv, "obs", "VF", "F", "M", "L")
+        .metric      .estimator  .estimate
+    0  roc_aunp  macro_weighted   0.868318
+    """
+    return score_frame(ROC_AUNP, data, truth, columns, case_weights, by, na_rm=na_rm)
+
+
+@ROC_AUNP.vector_form
+def roc_aunp_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`roc_aunp` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_aunp_vec()``.
+
+    >>> ys.roc_aunp_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
+    0.6666667
+    """
+    return score_vectors(ROC_AUNP, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@ROC_AUNU.public
+def roc_aunu(
+    data: Any, truth: Any, *columns: Any, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """ROC AUC against the rest, unweighted. Mirrors ``roc_aunu()``.
+
+    `roc_auc` with the estimator "macro", and a column for each class even if there are two. NA, with a
+    warning, if a class is absent.
+
+    >>> ys.roc_aunu(ys.hpc_cv, "obs", "VF", "F", "M", "L")
+        .metric .estimator  .estimate
+    0  roc_aunu      macro   0.869264
+    """
+    return score_frame(ROC_AUNU, data, truth, columns, case_weights, by, na_rm=na_rm)
+
+
+@ROC_AUNU.vector_form
+def roc_aunu_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`roc_aunu` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_aunu_vec()``.
+
+    >>> ys.roc_aunu_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
+    0.6666667
+    """
+    return score_vectors(ROC_AUNU, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@PR_AUC.public
+def pr_auc(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The area under the precision-recall curve. Mirrors ``pr_auc()``.
+
+    The trapezoid rule on `pr_curve`, which starts at recall 0 and precision 1. NaN, with a warning, without
+    events.
+
+    >>> ys.pr_auc(ys.two_class_example, "truth", "Class1")
+      .metric .estimator  .estimate
+    0  pr_auc     binary   0.946447
+    """
+    return score_frame(
+        PR_AUC,
+        data,
+        truth,
+        columns,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@PR_AUC.vector_form
+def pr_auc_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`pr_auc` of vectors, which gives the formula and says when it is undefined. Mirrors ``pr_auc_vec()``.
+
+    >>> ys.pr_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
+    0.9166667
+    """
+    return score_vectors(
+        PR_AUC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@AVERAGE_PRECISION.public
+def average_precision(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Average precision. Mirrors ``average_precision()``.
+
+    Σ precision x the gain in recall, over thresholds. NaN, with a warning, without events.
+
+    >>> ys.average_precision(ys.two_class_example, "truth", "Class1")
+                 .metric .estimator  .estimate
+    0  average_precision     binary   0.946557
+    """
+    return score_frame(
+        AVERAGE_PRECISION,
+        data,
+        truth,
+        columns,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@AVERAGE_PRECISION.vector_form
+def average_precision_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`average_precision` of vectors, which gives the formula and says when it is undefined. Mirrors ``average_precision_vec()``.
+
+    >>> ys.average_precision_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
+    0.8333333
+    """
+    return score_vectors(
+        AVERAGE_PRECISION,
+        truth,
+        estimate,
+        case_weights,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@GAIN_CAPTURE.public
+def gain_capture(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The share of a perfect model's gain. Mirrors ``gain_capture()``.
+
+    The area between the gain curve and the diagonal, over that of a perfect model: 2 AUC - 1. NA, with a
+    warning, without events; NaN without non-events.
+
+    >>> ys.gain_capture(ys.two_class_example, "truth", "Class1")
+            .metric .estimator  .estimate
+    0  gain_capture     binary   0.878628
+    """
+    return score_frame(
+        GAIN_CAPTURE,
+        data,
+        truth,
+        columns,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@GAIN_CAPTURE.vector_form
+def gain_capture_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`gain_capture` of vectors, which gives the formula and says when it is undefined. Mirrors ``gain_capture_vec()``.
+
+    >>> ys.gain_capture_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
+    0.75
+    """
+    return score_vectors(
+        GAIN_CAPTURE, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )

@@ -1,0 +1,417 @@
+"""Class metrics that start from the true class."""
+
+from typing import Any
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import Call
+from rfmetrics.summaries.confusion import Margins
+from rfmetrics.summaries.rows import Values
+from rfmetrics.yardstick.estimators import one_vs_rest, share
+
+_NO_EVENTS = "no row is truly {classes}, so sensitivity is undefined there."
+_ONLY_EVENTS = "no row is truly other than {classes}, so specificity is undefined there."
+
+
+def hit_rate(call: Call, counts: Margins, why: str | None = _NO_EVENTS) -> Values:
+    """TP / (TP + FN)."""
+    return share(call, counts.tp, counts.fn, why)
+
+
+def rejection_rate(call: Call, counts: Margins, why: str | None = _ONLY_EVENTS) -> Values:
+    """TN / (TN + FP)."""
+    return share(call, counts.tn, counts.fp, why)
+
+
+def _miss_rate(call: Call, counts: Margins) -> Values:
+    return share(call, counts.fn, counts.tp, _NO_EVENTS)
+
+
+def _fall_out(call: Call, counts: Margins) -> Values:
+    return share(call, counts.fp, counts.tn, _ONLY_EVENTS)
+
+
+SENS = one_vs_rest("sens", hit_rate)
+SENSITIVITY = one_vs_rest("sensitivity", hit_rate)
+RECALL = one_vs_rest("recall", hit_rate)
+SPEC = one_vs_rest("spec", rejection_rate)
+SPECIFICITY = one_vs_rest("specificity", rejection_rate)
+MISS_RATE = one_vs_rest("miss_rate", _miss_rate, "minimize")
+FALL_OUT = one_vs_rest("fall_out", _fall_out, "minimize")
+
+
+@SENS.public
+def sens(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Sensitivity. Mirrors ``sens()``.
+
+    TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
+    out.
+
+    >>> ys.sens(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0    sens     binary   0.879845
+    """
+    return score_frame(
+        SENS,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@SENS.vector_form
+def sens_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`sens` of vectors, which gives the formula and says when it is undefined. Mirrors ``sens_vec()``.
+
+    >>> ys.sens_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        SENS, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@SENSITIVITY.public
+def sensitivity(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Sensitivity. Mirrors ``sensitivity()``.
+
+    TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
+    out.
+
+    >>> ys.sensitivity(ys.two_class_example, "truth", "predicted")
+           .metric .estimator  .estimate
+    0  sensitivity     binary   0.879845
+    """
+    return score_frame(
+        SENSITIVITY,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@SENSITIVITY.vector_form
+def sensitivity_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`sensitivity` of vectors, which gives the formula and says when it is undefined. Mirrors ``sensitivity_vec()``.
+
+    >>> ys.sensitivity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        SENSITIVITY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@RECALL.public
+def recall(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Recall. Mirrors ``recall()``.
+
+    TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
+    out.
+
+    >>> ys.recall(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0  recall     binary   0.879845
+    """
+    return score_frame(
+        RECALL,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@RECALL.vector_form
+def recall_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`recall` of vectors, which gives the formula and says when it is undefined. Mirrors ``recall_vec()``.
+
+    >>> ys.recall_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.6666667
+    """
+    return score_vectors(
+        RECALL, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@SPEC.public
+def spec(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Specificity. Mirrors ``spec()``.
+
+    TN / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
+    classes out.
+
+    >>> ys.spec(ys.two_class_example, "truth", "predicted")
+      .metric .estimator  .estimate
+    0    spec     binary   0.793388
+    """
+    return score_frame(
+        SPEC,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@SPEC.vector_form
+def spec_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`spec` of vectors, which gives the formula and says when it is undefined. Mirrors ``spec_vec()``.
+
+    >>> ys.spec_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.5
+    """
+    return score_vectors(
+        SPEC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@SPECIFICITY.public
+def specificity(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """Specificity. Mirrors ``specificity()``.
+
+    TN / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
+    classes out.
+
+    >>> ys.specificity(ys.two_class_example, "truth", "predicted")
+           .metric .estimator  .estimate
+    0  specificity     binary   0.793388
+    """
+    return score_frame(
+        SPECIFICITY,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@SPECIFICITY.vector_form
+def specificity_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`specificity` of vectors, which gives the formula and says when it is undefined. Mirrors ``specificity_vec()``.
+
+    >>> ys.specificity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.5
+    """
+    return score_vectors(
+        SPECIFICITY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@MISS_RATE.public
+def miss_rate(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The false negative rate. Mirrors ``miss_rate()``.
+
+    FN / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
+    out.
+
+    >>> ys.miss_rate(ys.two_class_example, "truth", "predicted")
+         .metric .estimator  .estimate
+    0  miss_rate     binary   0.120155
+    """
+    return score_frame(
+        MISS_RATE,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@MISS_RATE.vector_form
+def miss_rate_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`miss_rate` of vectors, which gives the formula and says when it is undefined. Mirrors ``miss_rate_vec()``.
+
+    >>> ys.miss_rate_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.3333333
+    """
+    return score_vectors(
+        MISS_RATE, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )
+
+
+@FALL_OUT.public
+def fall_out(
+    data: Any,
+    truth: Any = None,
+    estimate: Any = None,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The false positive rate. Mirrors ``fall_out()``.
+
+    FP / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
+    classes out.
+
+    >>> ys.fall_out(ys.two_class_example, "truth", "predicted")
+        .metric .estimator  .estimate
+    0  fall_out     binary   0.206612
+    """
+    return score_frame(
+        FALL_OUT,
+        data,
+        truth,
+        estimate,
+        case_weights,
+        by,
+        estimator=estimator,
+        na_rm=na_rm,
+        event_level=event_level,
+    )
+
+
+@FALL_OUT.vector_form
+def fall_out_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    estimator: str | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    event_level: Any = None,
+) -> float:
+    """`fall_out` of vectors, which gives the formula and says when it is undefined. Mirrors ``fall_out_vec()``.
+
+    >>> ys.fall_out_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
+    0.5
+    """
+    return score_vectors(
+        FALL_OUT, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
+    )

@@ -1,0 +1,193 @@
+"""Regression metrics that set the error against the spread of the truth."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.inputs.options import number
+from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.summaries.losses import SQUARED_ERROR, absolute_error
+from rfmetrics.summaries.moments import TRUTH_MOMENTS, Moments
+from rfmetrics.summaries.ordered import InterquartileRange, NaiveError
+from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
+from rfmetrics.yardstick.correlation import degrees_of_freedom, too_few_rows
+from rfmetrics.yardstick.errors import POSITIVE
+
+
+def _rmse_relative(call: Call, squares: Sums, truth: Extremes) -> Values:
+    call.warn_if(squares.weight == 0, "there are no rows, so `truth` has no range.")
+    return np.sqrt(squares.mean) / (truth.high - truth.low)
+
+
+def _is_exact(rows: Rows) -> Array:
+    return np.asarray(1 - np.sign(absolute_error(rows)))
+
+
+def _mase_needs(call: Call) -> list[Request]:
+    lag = int(number(call.options["m"], "m", 0, whole=True))
+    errors = [SumLoss(absolute_error), SumLoss(_is_exact)]
+    return errors if call.options["mae_train"] is not None else [*errors, NaiveError(lag)]
+
+
+def _mase(call: Call, errors: Sums, exact: Sums, naive: Sums | None = None) -> Values:
+    if naive is None:
+        scale = number(call.options["mae_train"], "mae_train", 0)
+    else:
+        call.refuse_if(
+            naive.weight == 0, "there are no more rows than the lag `m`. Lower it, or give `mae_train`."
+        )
+        scale = naive.mean
+    # Each row is scaled on its own, so one exact prediction on a scale of zero is 0/0.
+    return where((scale == 0) & (exact.total > 0), np.nan, errors.mean / scale)
+
+
+def _rpd(call: Call, squares: Sums, moments: Moments) -> Values:
+    deviation = np.sqrt(moments.truth.squares / degrees_of_freedom(moments))
+    return na_where(too_few_rows(call, moments), deviation / np.sqrt(squares.mean))
+
+
+def _rpiq(call: Call, squares: Sums, spread: Values) -> Values:
+    return na_where(squares.weight == 0, spread / np.sqrt(squares.mean))
+
+
+RMSE_RELATIVE = Metric(
+    "rmse_relative", NUMERIC, "minimize", POSITIVE, (SQUARED_ERROR, TruthExtremes()), _rmse_relative
+)
+MASE = Metric(
+    "mase", NUMERIC, "minimize", POSITIVE, _mase_needs, _mase, weights_repeat_rows=False, ordered_rows=True
+)
+RPD = Metric(
+    "rpd", NUMERIC, "maximize", POSITIVE, (SQUARED_ERROR, TRUTH_MOMENTS), _rpd, weights_repeat_rows=False
+)
+RPIQ = Metric(
+    "rpiq",
+    NUMERIC,
+    "maximize",
+    POSITIVE,
+    (SQUARED_ERROR, InterquartileRange()),
+    _rpiq,
+    weights_repeat_rows=False,
+)
+
+
+@RMSE_RELATIVE.public
+def rmse_relative(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """The RMSE relative to the range of the truth. Mirrors ``rmse_relative()``.
+
+    RMSE / (max - min of the truth). Infinite if the truth is constant; NaN without rows.
+
+    >>> ys.rmse_relative(ys.solubility_test, "solubility", "prediction")
+             .metric .estimator  .estimate
+    0  rmse_relative   standard   0.062902
+    """
+    return score_frame(RMSE_RELATIVE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@RMSE_RELATIVE.vector_form
+def rmse_relative_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`rmse_relative` of vectors, which gives the formula and says when it is undefined. Mirrors ``rmse_relative_vec()``.
+
+    >>> ys.rmse_relative_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.2366432
+    """
+    return score_vectors(RMSE_RELATIVE, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@MASE.public
+def mase(
+    data: Any,
+    truth: Any,
+    estimate: Any,
+    *,
+    m: int = 1,
+    mae_train: float | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    by: Any = None,
+) -> Any:
+    """The mean absolute scaled error. Mirrors ``mase()``.
+
+    The mean absolute error over `mae_train` or, without it, over the unweighted error of repeating the
+    truth from `m` rows before. Rows must be in time order; no more than `m` of them is an error.
+
+    >>> ys.mase(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0    mase   standard   3.563664
+    """
+    return score_frame(MASE, data, truth, estimate, case_weights, by, m=m, mae_train=mae_train, na_rm=na_rm)
+
+
+@MASE.vector_form
+def mase_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    m: int = 1,
+    mae_train: float | None = None,
+    na_rm: bool = True,
+    case_weights: Any = None,
+) -> float:
+    """`mase` of vectors, which gives the formula and says when it is undefined. Mirrors ``mase_vec()``.
+
+    >>> ys.mase_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    0.8
+    """
+    return score_vectors(MASE, truth, estimate, case_weights, m=m, mae_train=mae_train, na_rm=na_rm)
+
+
+@RPD.public
+def rpd(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """The ratio of performance to deviation. Mirrors ``rpd()``.
+
+    The standard deviation of the truth / RMSE. Weights are reliability weights, not repeated rows. NA for
+    fewer than two rows; infinite for a perfect fit.
+
+    >>> ys.rpd(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0     rpd   standard   2.878329
+    """
+    return score_frame(RPD, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@RPD.vector_form
+def rpd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`rpd` of vectors, which gives the formula and says when it is undefined. Mirrors ``rpd_vec()``.
+
+    >>> ys.rpd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    1.625687
+    """
+    return score_vectors(RPD, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@RPIQ.public
+def rpiq(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """The ratio of performance to interquartile range. Mirrors ``rpiq()``.
+
+    The interquartile range of the truth / RMSE, by quantiles of type 7 or, with weights, of type 4. NA
+    without rows; infinite for a perfect fit.
+
+    >>> ys.rpiq(ys.solubility_test, "solubility", "prediction")
+      .metric .estimator  .estimate
+    0    rpiq   standard    3.57286
+    """
+    return score_frame(RPIQ, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@RPIQ.vector_form
+def rpiq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`rpiq` of vectors, which gives the formula and says when it is undefined. Mirrors ``rpiq_vec()``.
+
+    >>> ys.rpiq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
+    1.690309
+    """
+    return score_vectors(RPIQ, truth, estimate, case_weights, na_rm=na_rm)
