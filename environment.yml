@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - pip
-  - r-base=4.5
+  - r-base=4.5.3
   - rpy2
   - r-randomforestsrc=3.6.0
   - r-yardstick=1.3.2

@@ -3,6 +3,9 @@
 yardstick's are in `rfmetrics.yardstick`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from rfmetrics.inputs.labels import factor
 from rfmetrics.npel import classAcc
 from rfmetrics.rbase.conditions import InputError, MetricWarning
@@ -14,16 +17,66 @@ from rfmetrics.rfsrc.imbalanced import get_imbalanced_optimize, get_imbalanced_p
 from rfmetrics.rfsrc.precision_recall import get_pr_auc, get_pr_curve
 from rfmetrics.rfsrc.probabilities import get_auc, get_brier_error, get_logloss
 
+if TYPE_CHECKING:
+    from rfmetrics.distributed.rasters import raster_classes
+    from rfmetrics.files.rds import read_rds
+    from rfmetrics.inference.area import area_adjusted
+    from rfmetrics.inference.classes import per_class
+    from rfmetrics.inference.comparison import compare
+    from rfmetrics.inference.delong import delong
+    from rfmetrics.inference.intervals import bootstrap
+    from rfmetrics.rfsrc.concordance import get_cindex
+    from rfmetrics.rfsrc.survival import get_auct_survival, get_brier_survival, plotBrierAUC, survival_forest
+    from rfmetrics.sklearn import from_sklearn, scorer
+
+# Imported on first use, so that importing rfmetrics costs little more than importing pandas.
+_LAZY = {
+    "area_adjusted": "inference.area",
+    "bootstrap": "inference.intervals",
+    "compare": "inference.comparison",
+    "delong": "inference.delong",
+    "from_sklearn": "sklearn",
+    "get_auct_survival": "rfsrc.survival",
+    "get_brier_survival": "rfsrc.survival",
+    "get_cindex": "rfsrc.concordance",
+    "per_class": "inference.classes",
+    "plotBrierAUC": "rfsrc.survival",
+    "raster_classes": "distributed.rasters",
+    "read_rds": "files.rds",
+    "scorer": "sklearn",
+    "survival_forest": "rfsrc.survival",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 __all__ = [
     "NA",
     "InputError",
     "MetricWarning",
     "Record",
+    "area_adjusted",
+    "bootstrap",
     "classAcc",
+    "compare",
+    "delong",
     "factor",
+    "from_sklearn",
     "get_auc",
+    "get_auct_survival",
     "get_bayes_rule",
     "get_brier_error",
+    "get_brier_survival",
+    "get_cindex",
     "get_confusion",
     "get_imbalanced_optimize",
     "get_imbalanced_performance",
@@ -34,5 +87,11 @@ __all__ = [
     "get_rfq_threshold",
     "is_na",
     "is_nan",
+    "per_class",
+    "plotBrierAUC",
+    "raster_classes",
+    "read_rds",
+    "scorer",
     "set_seed",
+    "survival_forest",
 ]

@@ -14,7 +14,7 @@ from rfmetrics.inputs.labels import Labels, as_labels, like, union_levels
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_order
-from rfmetrics.rbase.missing import NA, is_nan
+from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.rbase.record import Record
 from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountClasses
 from rfmetrics.summaries.losses import SQUARED_ERROR
@@ -118,8 +118,7 @@ def _fraction(rows: Rows) -> Array:
 
 
 def _is_na(rows: Rows) -> Array:
-    """NA, as opposed to NaN."""
-    return np.add(*(np.isnan(x) & ~is_nan(x) for x in (rows.truth, rows.estimate)), dtype=np.float64)
+    return np.asarray(is_not_available(rows.truth) | is_not_available(rows.estimate), dtype=np.float64)
 
 
 @r_arithmetic

@@ -22,6 +22,8 @@ class Kind:
     """What a metric compares. Kinds of one `family` can share a set, where `rank` orders their rows.
 
     `read` takes truth, estimate and weights. In a frame the estimate is R's ``...`` if `takes_columns`.
+    A kind whose inputs are not single columns reads a frame itself: `from_frame` gets the `Source` and the
+    name of its estimate.
     """
 
     name: str
@@ -30,6 +32,7 @@ class Kind:
     rank: int
     read: Callable[..., Data]
     takes_columns: bool = False
+    from_frame: Callable[[Any, Any], Data] | None = None
 
 
 CLASS = Kind("class", "class", "classification", 0, class_data)

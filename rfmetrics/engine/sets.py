@@ -52,7 +52,7 @@ class MetricSet:
                 raise InputError(
                     f"`estimate` is one column, but got {listing(columns)}. Name it: estimate=..."
                 )
-            columns, estimate = (), columns[0]
+            estimate, columns = next(iter(columns)), ()
         return Source(data, truth, columns, estimate, weights, by)
 
     def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:

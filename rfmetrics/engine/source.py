@@ -49,6 +49,8 @@ class Source:
         return self._groups[within]
 
     def _read(self, kind: Kind, estimate: Any) -> Data:
+        if kind.from_frame is not None:
+            return kind.from_frame(self, estimate)
         truth = get_column(self.frame, self.truth, "truth")
         weights = None if self.weights is None else get_column(self.frame, self.weights, "case_weights")
         if not kind.takes_columns:

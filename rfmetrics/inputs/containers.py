@@ -24,7 +24,7 @@ def as_array(x: Any, name: str) -> Any:
     if isinstance(x, pd.api.extensions.ExtensionArray):
         return x
     if isinstance(x, np.ma.MaskedArray):
-        return x.astype(float).filled(NA) if x.dtype.kind in "iuf" else np.where(x.mask, None, x.data)  # type: ignore[call-overload]
+        return np.where(x.mask, np.array(NA if x.dtype.kind in "iuf" else None), x.data)
     if x is None or isinstance(x, str | bytes | Mapping | Set):
         hint = "Only frame forms take column names; pass the values." if isinstance(x, str) else ""
         raise InputError(f"`{name}` is {_describe(x)}. {hint or 'Pass a list, an array or a Series.'}")

@@ -114,7 +114,7 @@ def _from_numbers(x: Array) -> Encoded | None:
         present[x[part]] = True
         if np.count_nonzero(present) == len(present):
             return Encoded(x, np.arange(low, high + 1))
-    return Encoded(recode(x, present.cumsum() - 1, np.count_nonzero(present)), present.nonzero()[0] + low)
+    return Encoded(recode(x, present.cumsum() - 1, int(present.sum())), present.nonzero()[0] + low)
 
 
 def _zero_or_one(codes: Array, values: Array) -> Encoded:

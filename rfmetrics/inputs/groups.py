@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.inputs.encoding import Encoded, encode, recode
+from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array
 
 
@@ -66,4 +67,6 @@ def _decode(key: Encoded, index: Array) -> Any:
     codes = key.codes[index]
     if key.declared:
         return pd.Categorical.from_codes(codes, key.values, ordered=key.ordered)
+    if key.values.dtype.kind in "iuf" and (codes < 0).any():
+        return np.append(key.values.to_numpy(np.float64), NA)[codes]
     return key.values.array.take(codes, allow_fill=True)

@@ -40,6 +40,11 @@ def is_nan(x: Any) -> Any:
     return found if values.ndim else bool(found)
 
 
+def is_not_available(values: Any) -> Any:
+    """NA, as opposed to NaN."""
+    return np.isnan(values) & ~np.asarray(is_nan(values))
+
+
 def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
     """``np.where`` that stays cheap on the scalars of an ungrouped call."""
     if isinstance(condition, np.ndarray):

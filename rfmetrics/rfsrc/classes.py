@@ -93,7 +93,7 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
 def _is_matrix(x: Any) -> bool:
     if isinstance(x, list | tuple):
         return bool(x) and np.ndim(x[0]) == 1
-    shape = getattr(x, "shape", ())
+    shape: tuple[int, ...] = getattr(x, "shape", ())
     # A single column of floats is the probability of the only class; any other holds labels.
     return len(shape) == 2 and (shape[1] != 1 or np.asarray(x[:1]).dtype.kind == "f")
 

@@ -256,7 +256,10 @@ def _baseline(sizes: Array, threshold: float, robust: bool) -> Record:
         "misclass": share * cutoff + (1 - share) * (1 - cutoff),
         **_means(*rates),
         # The integrals of 1/2, u², 4u² and -log u over [0, 1].
-        **{"auc": 1 / 2, "brier": 1 / 3, "brier.norm": 4 / 3, "logloss": 1.0},
+        "auc": 1 / 2,
+        "brier": 1 / 3,
+        "brier.norm": 4 / 3,
+        "logloss": 1.0,
     }
     table = pd.DataFrame(
         _as_table(expected), pd.Index(_CLASS_CODES, name="Truth"), pd.Index(_CLASS_CODES, name="Pred")

@@ -44,8 +44,8 @@ class Moments(NamedTuple):
         def pooled(ours: Spread, theirs: Spread) -> Spread:
             gap, empty = ours.gap(theirs), self.weight == 0
             return Spread(
-                np.where(empty, theirs.origin, ours.origin)[()],
-                np.where(empty, theirs.offset, ours.offset + gap * share)[()],
+                ours.origin * ~empty + theirs.origin * empty,
+                (ours.offset + gap * share) * ~empty + theirs.offset * empty,
                 ours.squares + theirs.squares + pairs * gap * gap,
             )
 

@@ -87,7 +87,9 @@ def accuracy(
 
 @ACCURACY.vector_form
 def accuracy_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`accuracy` of vectors, which gives the formula and says when it is undefined. Mirrors ``accuracy_vec()``.
+    """The vector form. Mirrors ``accuracy_vec()``.
+
+    `accuracy` gives the formula, and says when it is undefined.
 
     >>> ys.accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6
@@ -123,7 +125,9 @@ def kap(
 def kap_vec(
     truth: Any, estimate: Any, *, weighting: str = "none", na_rm: bool = True, case_weights: Any = None
 ) -> float:
-    """`kap` of vectors, which gives the formula and says when it is undefined. Mirrors ``kap_vec()``.
+    """The vector form. Mirrors ``kap_vec()``.
+
+    `kap` gives the formula, and says when it is undefined.
 
     >>> ys.kap_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
@@ -155,7 +159,9 @@ def mcc(
 
 @MCC.vector_form
 def mcc_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`mcc` of vectors, which gives the formula and says when it is undefined. Mirrors ``mcc_vec()``.
+    """The vector form. Mirrors ``mcc_vec()``.
+
+    `mcc` gives the formula, and says when it is undefined.
 
     >>> ys.mcc_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667

@@ -103,7 +103,9 @@ def rsq(
 
 @RSQ.vector_form
 def rsq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rsq` of vectors, which gives the formula and says when it is undefined. Mirrors ``rsq_vec()``.
+    """The vector form. Mirrors ``rsq_vec()``.
+
+    `rsq` gives the formula, and says when it is undefined.
 
     >>> ys.rsq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.5405405
@@ -129,7 +131,9 @@ def rsq_trad(
 
 @RSQ_TRAD.vector_form
 def rsq_trad_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rsq_trad` of vectors, which gives the formula and says when it is undefined. Mirrors ``rsq_trad_vec()``.
+    """The vector form. Mirrors ``rsq_trad_vec()``.
+
+    `rsq_trad` gives the formula, and says when it is undefined.
 
     >>> ys.rsq_trad_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.527027
@@ -164,7 +168,9 @@ def ccc(
 def ccc_vec(
     truth: Any, estimate: Any, *, bias: bool = False, na_rm: bool = True, case_weights: Any = None
 ) -> float:
-    """`ccc` of vectors, which gives the formula and says when it is undefined. Mirrors ``ccc_vec()``.
+    """The vector form. Mirrors ``ccc_vec()``.
+
+    `ccc` gives the formula, and says when it is undefined.
 
     >>> ys.ccc_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6968641
@@ -190,7 +196,9 @@ def iic(
 
 @IIC.vector_form
 def iic_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`iic` of vectors, which gives the formula and says when it is undefined. Mirrors ``iic_vec()``.
+    """The vector form. Mirrors ``iic_vec()``.
+
+    `iic` gives the formula, and says when it is undefined.
 
     >>> ys.iic_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.7352146
@@ -216,7 +224,9 @@ def gini_coef(
 
 @GINI_COEF.vector_form
 def gini_coef_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`gini_coef` of vectors, which gives the formula and says when it is undefined. Mirrors ``gini_coef_vec()``.
+    """The vector form. Mirrors ``gini_coef_vec()``.
+
+    `gini_coef` gives the formula, and says when it is undefined.
 
     >>> ys.gini_coef_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6666667

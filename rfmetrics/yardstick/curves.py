@@ -36,6 +36,9 @@ def roc_columns(points: Points) -> Curve:
         "specificity": 1 - points.fp / negatives,
         "sensitivity": points.tp / positives,
     }
+    opening, closing = points.starts, points.starts + points.sizes - 1
+    columns["specificity"][opening] = columns["sensitivity"][closing] = 0
+    columns["specificity"][closing] = columns["sensitivity"][opening] = 1
     return points.group, columns
 
 
@@ -83,15 +86,15 @@ def _lift(call: Call, positive: int) -> Curve:
 def _check_classes(call: Call, positives: list[int]) -> None:
     if call.metric not in (ROC_CURVE, PR_CURVE):
         return
-    sizes = summarise(call.data.rows, [CountClasses(weighted=call.metric is PR_CURVE)])[0].counts
-    events, others = sizes[..., positives], sizes.sum(axis=-1, keepdims=True) - sizes[..., positives]
-    if call.metric is PR_CURVE:
-        call.warn_if(events == 0, NO_EVENTS)
-    else:
+    weights, sizes = (
+        c.counts for c in summarise(call.data.rows, [CountClasses(), CountClasses(weighted=False)])
+    )
+    if call.metric is ROC_CURVE:
+        events = sizes[..., positives]
         call.refuse_if(events == 0, "no row of `truth` is {classes}. A ROC curve needs rows of both sides.")
-        call.refuse_if(
-            others == 0, "every row of `truth` is {classes}. A ROC curve needs rows of both sides."
-        )
+        everyone = events == sizes.sum(axis=-1, keepdims=True)
+        call.refuse_if(everyone, "every row of `truth` is {classes}. A ROC curve needs rows of both sides.")
+    call.warn_if(weights[..., positives] == 0, NO_EVENTS)
 
 
 @r_arithmetic

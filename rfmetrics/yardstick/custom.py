@@ -98,8 +98,8 @@ def _new_metric(
     settle = None
     if kind is not NUMERIC:
         event_matters = kind is PROB or "event_level" in options
-        averages = ((*MACRO, "micro"), "macro") if "estimator" in options else ((), "multiclass")
-        settle = Estimators(*averages, event_matters=event_matters)
+        allowed, default = ((*MACRO, "micro"), "macro") if "estimator" in options else ((), "multiclass")
+        settle = Estimators(allowed, default, event_matters)
     metric = Metric(
         name or str(getattr(fn, "__name__", "metric")).removesuffix("_vec"),
         kind,

@@ -9,9 +9,9 @@ _TWO_CLASSES, _SPEEDS, _FINDINGS = map(
     pd.CategoricalDtype, (["Class1", "Class2"], ["VF", "F", "M", "L"], ["abnorm", "norm"])
 )
 
-DATASETS: dict[str, dict[str, pd.CategoricalDtype]] = {
+DATASETS: dict[str, dict[str, object]] = {
     "two_class_example": {"truth": _TWO_CLASSES, "predicted": _TWO_CLASSES},
-    "hpc_cv": {"obs": _SPEEDS, "pred": _SPEEDS},
+    "hpc_cv": {"obs": _SPEEDS, "pred": _SPEEDS, "Resample": str},
     "solubility_test": {},
     "pathology": {"pathology": _FINDINGS, "scan": _FINDINGS},
 }
@@ -19,4 +19,5 @@ DATASETS: dict[str, dict[str, pd.CategoricalDtype]] = {
 
 def load(name: str) -> pd.DataFrame:
     """A fresh copy, with R's factor levels and every bit of R's doubles."""
-    return pd.read_csv(_FOLDER / f"{name}.csv.gz", dtype=DATASETS[name], float_precision="round_trip")
+    text = pd.read_csv(_FOLDER / f"{name}.csv.gz", dtype=str)  # pandas 2 parses floats inexactly
+    return text.astype({column: DATASETS[name].get(column, float) for column in text})

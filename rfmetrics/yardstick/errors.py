@@ -75,7 +75,9 @@ def mae(
 
 @MAE.vector_form
 def mae_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`mae` of vectors, which gives the formula and says when it is undefined. Mirrors ``mae_vec()``.
+    """The vector form. Mirrors ``mae_vec()``.
+
+    `mae` gives the formula, and says when it is undefined.
 
     >>> ys.mae_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.0
@@ -100,7 +102,9 @@ def msd(
 
 @MSD.vector_form
 def msd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`msd` of vectors, which gives the formula and says when it is undefined. Mirrors ``msd_vec()``.
+    """The vector form. Mirrors ``msd_vec()``.
+
+    `msd` gives the formula, and says when it is undefined.
 
     >>> ys.msd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2
@@ -125,7 +129,9 @@ def mse(
 
 @MSE.vector_form
 def mse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`mse` of vectors, which gives the formula and says when it is undefined. Mirrors ``mse_vec()``.
+    """The vector form. Mirrors ``mse_vec()``.
+
+    `mse` gives the formula, and says when it is undefined.
 
     >>> ys.mse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.4
@@ -150,7 +156,9 @@ def rmse(
 
 @RMSE.vector_form
 def rmse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rmse` of vectors, which gives the formula and says when it is undefined. Mirrors ``rmse_vec()``.
+    """The vector form. Mirrors ``rmse_vec()``.
+
+    `rmse` gives the formula, and says when it is undefined.
 
     >>> ys.rmse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.183216
@@ -176,7 +184,9 @@ def mpe(
 
 @MPE.vector_form
 def mpe_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`mpe` of vectors, which gives the formula and says when it is undefined. Mirrors ``mpe_vec()``.
+    """The vector form. Mirrors ``mpe_vec()``.
+
+    `mpe` gives the formula, and says when it is undefined.
 
     >>> ys.mpe_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     -11.66667
@@ -202,7 +212,9 @@ def mape(
 
 @MAPE.vector_form
 def mape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`mape` of vectors, which gives the formula and says when it is undefined. Mirrors ``mape_vec()``.
+    """The vector form. Mirrors ``mape_vec()``.
+
+    `mape` gives the formula, and says when it is undefined.
 
     >>> ys.mape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     38.33333
@@ -228,7 +240,9 @@ def smape(
 
 @SMAPE.vector_form
 def smape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`smape` of vectors, which gives the formula and says when it is undefined. Mirrors ``smape_vec()``.
+    """The vector form. Mirrors ``smape_vec()``.
+
+    `smape` gives the formula, and says when it is undefined.
 
     >>> ys.smape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     33.77778

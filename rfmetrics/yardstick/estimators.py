@@ -12,7 +12,7 @@ from rfmetrics.engine.metric import CLASS, Call, Metric
 from rfmetrics.inputs.columns import check_column_per_class, check_event_column
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.rbase.missing import NA, is_nan, na_where
+from rfmetrics.rbase.missing import NA, is_not_available, na_where
 from rfmetrics.summaries.confusion import CONFUSION, Confusion, Margins
 from rfmetrics.summaries.rows import Array, Values
 
@@ -23,7 +23,10 @@ MACRO = ("binary", "macro", "macro_weighted")
 
 @dataclass(frozen=True)
 class Estimators:
-    """Settles a call. `allowed` is empty for a metric without the option; `multiclass` is the default past two classes."""
+    """Settles a call's estimator and event.
+
+    `allowed` is empty for a metric without the option; `multiclass` is the default past two classes.
+    """
 
     allowed: tuple[str, ...] = ()
     multiclass: str = "multiclass"
@@ -82,7 +85,10 @@ def average(method: str, values: Values, sizes: Array, drop: bool = False) -> Va
     undefined = np.isnan(values)
     counted = (weights > 0) & ~(undefined & drop)
     mean = np.where(counted, values * weights, 0.0).sum(axis=-1) / (weights * counted).sum(axis=-1)
-    return np.where((counted & undefined & ~is_nan(values)).any(axis=-1), NA, mean)[()]
+    not_available = (counted & is_not_available(values)).any(axis=-1)
+    if not drop:  # R's weights are 0/0 without rows
+        not_available |= ~counted.any(axis=-1) & is_not_available(values).any(axis=-1)
+    return np.where(not_available, NA, mean)[()]
 
 
 def pooled(call: Call, counts: Values) -> Values:

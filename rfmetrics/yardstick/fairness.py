@@ -13,7 +13,7 @@ from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.missing import NA, is_nan
+from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.yardstick.custom import DIRECTIONS, as_single_number
 from rfmetrics.yardstick.predictive import DETECTION_PREVALENCE
@@ -53,7 +53,7 @@ class _GroupwiseCall(Call):
 
 def _widest_range(call: _GroupwiseCall, values: Array, starts: Array) -> Values:
     ranges = np.maximum.reduceat(values, starts, axis=1) - np.minimum.reduceat(values, starts, axis=1)
-    not_available = (np.isnan(values) & ~is_nan(values)).any(axis=0)
+    not_available = is_not_available(values).any(axis=0)
     return np.where(np.logical_or.reduceat(not_available, starts), NA, ranges.max(axis=0))
 
 

@@ -93,7 +93,9 @@ def bal_accuracy_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`bal_accuracy` of vectors, which gives the formula and says when it is undefined. Mirrors ``bal_accuracy_vec()``.
+    """The vector form. Mirrors ``bal_accuracy_vec()``.
+
+    `bal_accuracy` gives the formula, and says when it is undefined.
 
     >>> ys.bal_accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.5833333
@@ -147,7 +149,9 @@ def j_index_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`j_index` of vectors, which gives the formula and says when it is undefined. Mirrors ``j_index_vec()``.
+    """The vector form. Mirrors ``j_index_vec()``.
+
+    `j_index` gives the formula, and says when it is undefined.
 
     >>> ys.j_index_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
@@ -201,7 +205,9 @@ def markedness_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`markedness` of vectors, which gives the formula and says when it is undefined. Mirrors ``markedness_vec()``.
+    """The vector form. Mirrors ``markedness_vec()``.
+
+    `markedness` gives the formula, and says when it is undefined.
 
     >>> ys.markedness_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
@@ -255,7 +261,9 @@ def roc_dist_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`roc_dist` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_dist_vec()``.
+    """The vector form. Mirrors ``roc_dist_vec()``.
+
+    `roc_dist` gives the formula, and says when it is undefined.
 
     >>> ys.roc_dist_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6009252
@@ -310,7 +318,9 @@ def sedi_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`sedi` of vectors, which gives the formula and says when it is undefined. Mirrors ``sedi_vec()``.
+    """The vector form. Mirrors ``sedi_vec()``.
+
+    `sedi` gives the formula, and says when it is undefined.
 
     >>> ys.sedi_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.2398125

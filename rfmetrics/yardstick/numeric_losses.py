@@ -84,7 +84,9 @@ def huber_loss(
 def huber_loss_vec(
     truth: Any, estimate: Any, *, delta: float = 1, na_rm: bool = True, case_weights: Any = None
 ) -> float:
-    """`huber_loss` of vectors, which gives the formula and says when it is undefined. Mirrors ``huber_loss_vec()``.
+    """The vector form. Mirrors ``huber_loss_vec()``.
+
+    `huber_loss` gives the formula, and says when it is undefined.
 
     >>> ys.huber_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6
@@ -118,7 +120,9 @@ def huber_loss_pseudo(
 def huber_loss_pseudo_vec(
     truth: Any, estimate: Any, *, delta: float = 1, na_rm: bool = True, case_weights: Any = None
 ) -> float:
-    """`huber_loss_pseudo` of vectors, which gives the formula and says when it is undefined. Mirrors ``huber_loss_pseudo_vec()``.
+    """The vector form. Mirrors ``huber_loss_pseudo_vec()``.
+
+    `huber_loss_pseudo` gives the formula, and says when it is undefined.
 
     >>> ys.huber_loss_pseudo_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.4957417
@@ -144,7 +148,9 @@ def poisson_log_loss(
 
 @POISSON_LOG_LOSS.vector_form
 def poisson_log_loss_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`poisson_log_loss` of vectors, which gives the formula and says when it is undefined. Mirrors ``poisson_log_loss_vec()``.
+    """The vector form. Mirrors ``poisson_log_loss_vec()``.
+
+    `poisson_log_loss` gives the formula, and says when it is undefined.
 
     >>> ys.poisson_log_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.665562

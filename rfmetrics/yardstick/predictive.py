@@ -102,7 +102,9 @@ def precision_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`precision` of vectors, which gives the formula and says when it is undefined. Mirrors ``precision_vec()``.
+    """The vector form. Mirrors ``precision_vec()``.
+
+    `precision` gives the formula, and says when it is undefined.
 
     >>> ys.precision_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -159,7 +161,9 @@ def f_meas_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`f_meas` of vectors, which gives the formula and says when it is undefined. Mirrors ``f_meas_vec()``.
+    """The vector form. Mirrors ``f_meas_vec()``.
+
+    `f_meas` gives the formula, and says when it is undefined.
 
     >>> ys.f_meas_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -224,7 +228,9 @@ def ppv_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`ppv` of vectors, which gives the formula and says when it is undefined. Mirrors ``ppv_vec()``.
+    """The vector form. Mirrors ``ppv_vec()``.
+
+    `ppv` gives the formula, and says when it is undefined.
 
     >>> ys.ppv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -289,7 +295,9 @@ def npv_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`npv` of vectors, which gives the formula and says when it is undefined. Mirrors ``npv_vec()``.
+    """The vector form. Mirrors ``npv_vec()``.
+
+    `npv` gives the formula, and says when it is undefined.
 
     >>> ys.npv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
@@ -349,7 +357,9 @@ def detection_prevalence_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`detection_prevalence` of vectors, which gives the formula and says when it is undefined. Mirrors ``detection_prevalence_vec()``.
+    """The vector form. Mirrors ``detection_prevalence_vec()``.
+
+    `detection_prevalence` gives the formula, and says when it is undefined.
 
     >>> ys.detection_prevalence_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6

@@ -69,7 +69,7 @@ def _roc_auc(
         call.warn_if(area.class_weight == 0, "no row is truly {classes}, so those pairs are left out.")
         return area.total / area.pairs
     events, others = _sides(call, area, present)
-    call.warn_if(events == 0, NO_EVENTS)
+    call.warn_if(area.positives == 0, NO_EVENTS)
     call.warn_if(
         (others == 0) & (events > 0), "no row is truly other than {classes}, so the curve is undefined there."
     )
@@ -79,8 +79,7 @@ def _roc_auc(
 def _settle_each_class(method: str, call: Call) -> None:
     call.options = {**call.options, "estimator": method}
     _AVERAGED(call)
-    if call.data.rows.classes == 2:
-        call.estimator = "binary"  # R's label, though both columns are scored
+    call.estimator = "binary" if call.data.rows.classes == 2 else "macro"  # R's labels, whatever the method
 
 
 def _each_class_needs(call: Call) -> list[Request]:
@@ -177,7 +176,9 @@ def roc_auc_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`roc_auc` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_auc_vec()``.
+    """The vector form. Mirrors ``roc_auc_vec()``.
+
+    `roc_auc` gives the formula, and says when it is undefined.
 
     >>> ys.roc_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.875
@@ -205,7 +206,9 @@ def roc_aunp(
 
 @ROC_AUNP.vector_form
 def roc_aunp_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`roc_aunp` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_aunp_vec()``.
+    """The vector form. Mirrors ``roc_aunp_vec()``.
+
+    `roc_aunp` gives the formula, and says when it is undefined.
 
     >>> ys.roc_aunp_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
@@ -231,7 +234,9 @@ def roc_aunu(
 
 @ROC_AUNU.vector_form
 def roc_aunu_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`roc_aunu` of vectors, which gives the formula and says when it is undefined. Mirrors ``roc_aunu_vec()``.
+    """The vector form. Mirrors ``roc_aunu_vec()``.
+
+    `roc_aunu` gives the formula, and says when it is undefined.
 
     >>> ys.roc_aunu_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
@@ -282,7 +287,9 @@ def pr_auc_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`pr_auc` of vectors, which gives the formula and says when it is undefined. Mirrors ``pr_auc_vec()``.
+    """The vector form. Mirrors ``pr_auc_vec()``.
+
+    `pr_auc` gives the formula, and says when it is undefined.
 
     >>> ys.pr_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.9166667
@@ -334,7 +341,9 @@ def average_precision_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`average_precision` of vectors, which gives the formula and says when it is undefined. Mirrors ``average_precision_vec()``.
+    """The vector form. Mirrors ``average_precision_vec()``.
+
+    `average_precision` gives the formula, and says when it is undefined.
 
     >>> ys.average_precision_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.8333333
@@ -393,7 +402,9 @@ def gain_capture_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`gain_capture` of vectors, which gives the formula and says when it is undefined. Mirrors ``gain_capture_vec()``.
+    """The vector form. Mirrors ``gain_capture_vec()``.
+
+    `gain_capture` gives the formula, and says when it is undefined.
 
     >>> ys.gain_capture_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.75

@@ -1,5 +1,6 @@
 """Probability metrics that average a loss."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def _cost_needs(call: Call) -> list[Request]:
 
 def _ranked_loss(rows: Rows) -> Array:
     errors = probability_errors(rows, 0)
-    for previous, current in zip(errors[:-1], errors[1:], strict=True):  # np.cumsum is slow along this axis
+    for previous, current in pairwise(errors):  # np.cumsum is slow along this axis
         current += previous
     return np.asarray(np.einsum("ij,ij->j", errors, errors) / (rows.classes - 1))
 
@@ -122,7 +123,9 @@ def brier_class(
 def brier_class_vec(
     truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, event_level: Any = None
 ) -> float:
-    """`brier_class` of vectors, which gives the formula and says when it is undefined. Mirrors ``brier_class_vec()``.
+    """The vector form. Mirrors ``brier_class_vec()``.
+
+    `brier_class` gives the formula, and says when it is undefined.
 
     >>> ys.brier_class_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.135
@@ -165,7 +168,9 @@ def mn_log_loss_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`mn_log_loss` of vectors, which gives the formula and says when it is undefined. Mirrors ``mn_log_loss_vec()``.
+    """The vector form. Mirrors ``mn_log_loss_vec()``.
+
+    `mn_log_loss` gives the formula, and says when it is undefined.
 
     >>> ys.mn_log_loss_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.4094593
@@ -218,7 +223,9 @@ def classification_cost_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`classification_cost` of vectors, which gives the formula and says when it is undefined. Mirrors ``classification_cost_vec()``.
+    """The vector form. Mirrors ``classification_cost_vec()``.
+
+    `classification_cost` gives the formula, and says when it is undefined.
 
     >>> ys.classification_cost_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.3
@@ -248,7 +255,9 @@ def ranked_prob_score(
 def ranked_prob_score_vec(
     truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None
 ) -> float:
-    """`ranked_prob_score` of vectors, which gives the formula and says when it is undefined. Mirrors ``ranked_prob_score_vec()``.
+    """The vector form. Mirrors ``ranked_prob_score_vec()``.
+
+    `ranked_prob_score` gives the formula, and says when it is undefined.
 
     >>> ys.ranked_prob_score_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.1283333

@@ -83,7 +83,9 @@ def sens_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`sens` of vectors, which gives the formula and says when it is undefined. Mirrors ``sens_vec()``.
+    """The vector form. Mirrors ``sens_vec()``.
+
+    `sens` gives the formula, and says when it is undefined.
 
     >>> ys.sens_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -137,7 +139,9 @@ def sensitivity_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`sensitivity` of vectors, which gives the formula and says when it is undefined. Mirrors ``sensitivity_vec()``.
+    """The vector form. Mirrors ``sensitivity_vec()``.
+
+    `sensitivity` gives the formula, and says when it is undefined.
 
     >>> ys.sensitivity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -191,7 +195,9 @@ def recall_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`recall` of vectors, which gives the formula and says when it is undefined. Mirrors ``recall_vec()``.
+    """The vector form. Mirrors ``recall_vec()``.
+
+    `recall` gives the formula, and says when it is undefined.
 
     >>> ys.recall_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
@@ -245,7 +251,9 @@ def spec_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`spec` of vectors, which gives the formula and says when it is undefined. Mirrors ``spec_vec()``.
+    """The vector form. Mirrors ``spec_vec()``.
+
+    `spec` gives the formula, and says when it is undefined.
 
     >>> ys.spec_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
@@ -299,7 +307,9 @@ def specificity_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`specificity` of vectors, which gives the formula and says when it is undefined. Mirrors ``specificity_vec()``.
+    """The vector form. Mirrors ``specificity_vec()``.
+
+    `specificity` gives the formula, and says when it is undefined.
 
     >>> ys.specificity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
@@ -353,7 +363,9 @@ def miss_rate_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`miss_rate` of vectors, which gives the formula and says when it is undefined. Mirrors ``miss_rate_vec()``.
+    """The vector form. Mirrors ``miss_rate_vec()``.
+
+    `miss_rate` gives the formula, and says when it is undefined.
 
     >>> ys.miss_rate_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.3333333
@@ -407,7 +419,9 @@ def fall_out_vec(
     case_weights: Any = None,
     event_level: Any = None,
 ) -> float:
-    """`fall_out` of vectors, which gives the formula and says when it is undefined. Mirrors ``fall_out_vec()``.
+    """The vector form. Mirrors ``fall_out_vec()``.
+
+    `fall_out` gives the formula, and says when it is undefined.
 
     >>> ys.fall_out_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5

@@ -29,7 +29,7 @@ def _is_exact(rows: Rows) -> Array:
 
 def _mase_needs(call: Call) -> list[Request]:
     lag = int(number(call.options["m"], "m", 0, whole=True))
-    errors = [SumLoss(absolute_error), SumLoss(_is_exact)]
+    errors: list[Request] = [SumLoss(absolute_error), SumLoss(_is_exact)]
     return errors if call.options["mae_train"] is not None else [*errors, NaiveError(lag)]
 
 
@@ -91,7 +91,9 @@ def rmse_relative(
 
 @RMSE_RELATIVE.vector_form
 def rmse_relative_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rmse_relative` of vectors, which gives the formula and says when it is undefined. Mirrors ``rmse_relative_vec()``.
+    """The vector form. Mirrors ``rmse_relative_vec()``.
+
+    `rmse_relative` gives the formula, and says when it is undefined.
 
     >>> ys.rmse_relative_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2366432
@@ -133,7 +135,9 @@ def mase_vec(
     na_rm: bool = True,
     case_weights: Any = None,
 ) -> float:
-    """`mase` of vectors, which gives the formula and says when it is undefined. Mirrors ``mase_vec()``.
+    """The vector form. Mirrors ``mase_vec()``.
+
+    `mase` gives the formula, and says when it is undefined.
 
     >>> ys.mase_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.8
@@ -159,7 +163,9 @@ def rpd(
 
 @RPD.vector_form
 def rpd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rpd` of vectors, which gives the formula and says when it is undefined. Mirrors ``rpd_vec()``.
+    """The vector form. Mirrors ``rpd_vec()``.
+
+    `rpd` gives the formula, and says when it is undefined.
 
     >>> ys.rpd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.625687
@@ -185,7 +191,9 @@ def rpiq(
 
 @RPIQ.vector_form
 def rpiq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
-    """`rpiq` of vectors, which gives the formula and says when it is undefined. Mirrors ``rpiq_vec()``.
+    """The vector form. Mirrors ``rpiq_vec()``.
+
+    `rpiq` gives the formula, and says when it is undefined.
 
     >>> ys.rpiq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.690309
