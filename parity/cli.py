@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from parity import demo as demonstration
 from parity.case import BASE, MODULES
+from parity.check import check
 from parity.fixtures import FIXTURES
 from parity.generators import all_subjects
 from parity.generators.draw import Subject
@@ -24,6 +25,9 @@ only_option = click.option(
 @click.group()
 def main() -> None:
     """Compare rfmetrics with the R packages that it mirrors."""
+
+
+main.add_command(check)
 
 
 def start_r() -> LiveR:

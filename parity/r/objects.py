@@ -1,13 +1,13 @@
 """R objects as values, whether they come from rpy2 or from an .rds file."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from parity.ours import RAND
 from parity.values import NA, Factor, Frame, Matrix, Names, Num, Record, Seq, Surv, Text, is_na_real, num
+from rfmetrics.files.r_objects import RObject, parse_rds
 
 _NA_INTEGER = -(2**31)
 # Others, such as xtabs's call and dplyr's groups, are not part of a result.
@@ -43,47 +43,23 @@ def from_rpy2(sexp: Any) -> Any:
 
 
 def from_rds(path: str | os.PathLike[str]) -> Any:
-    try:
-        from rdata.parser import parse_data
-    except ImportError as error:
-        raise ImportError("reading an .rds file needs the rdata package: the extra `files`") from error
-    data = Path(path).read_bytes()
-    try:
-        parsed = parse_data(data, extension=".rds")
-    except Exception as error:  # rdata has no one class for a file that it cannot parse
-        raise ValueError(f"cannot read {path}: it must be a whole file written by R's saveRDS()") from error
-    # rdata's own conversion drops attributes and reads some NAs as NaN, so walk its parse tree.
-    return _from_node(parsed.object)
+    return _from_saved(parse_rds(path))
 
 
-def _from_node(node: Any) -> Any:
-    from rdata.conversion import convert_char
-
-    def text(char: Any) -> str | None:
-        decoded = convert_char(char, default_encoding="utf_8")
-        return None if decoded is None else str(decoded)
-
+def _from_saved(x: RObject) -> Any:
     data: Num | Text | Seq
-    match node.info.type.name:
-        case "NILVALUE" | "NIL":
+    match x.kind:
+        case "NIL":
             return None
-        case "REAL":
-            data = num(np.ma.getdata(node.value))
-        case "INT" | "LGL":
-            data = _integers(np.ma.filled(node.value.astype(np.int64), _NA_INTEGER))
+        case "REAL" | "INT" | "LGL":
+            data = num(x.numbers())
         case "STR":
-            data = Text(tuple(map(text, node.value)))
+            data = Text(tuple(x.strings()))
         case "VEC":
-            data = Seq(tuple(map(_from_node, node.value)))
+            data = Seq(tuple(map(_from_saved, x.members())))
         case kind:
             raise _unreadable(kind)
-    attributes, pair = {}, node.attributes
-    while pair is not None and pair.info.type.name == "LIST":
-        name = text((pair.tag.referenced_object or pair.tag).value)
-        if name in _ATTRIBUTES:
-            attributes[name] = _from_node(pair.value[0])
-        pair = pair.value[1]
-    return _with_attributes(data, attributes)
+    return _with_attributes(data, {k: _from_saved(v) for k, v in x.attributes.items() if k in _ATTRIBUTES})
 
 
 def _unreadable(kind: str) -> TypeError:

@@ -1,0 +1,142 @@
+"""`python -m parity check`: the user's own predictions through live R and through us."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from parity.case import BASE, RFSRC, YARDSTICK, Case, Outcome, case
+from parity.judge import Verdict, judge
+from parity.r.live import LiveR, NoR, live_r
+from parity.source import describe
+from parity.values import NA, Factor, Matrix, Num, num
+from rfmetrics import InputError
+from rfmetrics.cli.job import Job
+from rfmetrics.cli.messages import OneLineCommand, printable
+from rfmetrics.cli.options import job_options
+from rfmetrics.cli.output import as_table
+from rfmetrics.engine.evaluate import prepare_calls
+from rfmetrics.engine.metric import Call
+
+
+@click.command(cls=OneLineCommand)
+@job_options
+def check(**given: Any) -> None:
+    """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
+    job = Job(**given)
+    metrics, frame, options = job.load()
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("R needs all the rows in memory. Name one file.")
+    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
+    calls = prepare_calls(metrics.members(options), source)
+    cases = [(call, group, made) for call in calls for group, made in enumerate(_cases(call))]
+    if not cases:
+        raise InputError(f"{job.file} has no rows.")
+    r = _r_with([made for _, _, made in cases])
+    verdicts = [judge(made, r) for _, _, made in tqdm(cases, disable=None, leave=False)]
+    keys = source.groups().key_columns(np.array([group for _, group, _ in cases])) if job.by else {}
+    results = {
+        ".metric": [call.metric.r_name for call, _, _ in cases],
+        "rfmetrics": [_shown(verdict.ours) for verdict in verdicts],
+        "R": [_shown(verdict.r) for verdict in verdicts],
+        "verdict": list(map(_in_a_word, verdicts)),
+    }
+    click.echo(as_table(pd.concat([pd.DataFrame(keys), pd.DataFrame(results)], axis=1)))
+    for line in dict.fromkeys(_explanations(verdicts)):
+        click.echo(printable(line))
+    failed = sum(bool(verdict.differences) for verdict in verdicts)
+    known = sum(bool(verdict.entries and not verdict.differences) for verdict in verdicts)
+    click.echo(
+        f"{len(cases) - known - failed} match R, {known} differ as the ledger says, {failed} unexplained"
+    )
+    if failed:
+        raise SystemExit(1)
+
+
+def _r_with(cases: list[Case]) -> LiveR:
+    """Start R, and say which versions answer."""
+    try:
+        r = live_r()
+    except NoR as error:
+        raise click.ClickException(" ".join(str(error).split())) from error
+    for made in cases:
+        if made.function not in r.exports(made.package):
+            version = r.version(made.package)
+            lack = f"{version} has no {made.function}" if version else "is not installed"
+            raise InputError(
+                f"R's {made.package} {lack}. Install its latest version, or leave that metric out."
+            )
+    packages = dict.fromkeys(made.package for made in cases)
+    click.echo(
+        ", ".join([f"R {r.version(BASE)}", *(f"{name} {r.version(name)}" for name in packages)]) + "\n"
+    )
+    return r
+
+
+def _cases(call: Call) -> Iterator[Case]:
+    """The R call for each group, with the levels and the event that `score` settled on."""
+    rows, levels = call.data.rows, call.data.levels
+    if rows.groups is None:
+        parts = [rows]
+    else:
+        ends = np.bincount(rows.groups, minlength=rows.n_groups).cumsum()
+        parts = [rows.take(index) for index in np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1]]
+    options = {name: x for name, x in call.options.items() if x != call.metric.options.get(name, x)}
+
+    def as_factor(codes: Any) -> Factor:
+        return Factor(codes.astype(np.int64), levels.names, levels.ordered)
+
+    for part in parts:
+        truth = as_factor(part.truth) if part.classes else num(part.truth)
+        estimate: Factor | Matrix | Num
+        if part.estimate.ndim == 2:
+            columns = [part.estimate[:, code] for code in range(part.classes)]
+            estimate = Matrix(np.column_stack(columns).astype(np.float64), levels.names)
+        else:
+            estimate = as_factor(part.estimate) if part.predicts_classes else num(part.estimate)
+        if call.metric.package == YARDSTICK:
+            event = "second" if call.event and "event_level" in call.metric.options else None
+            made = case(YARDSTICK, f"{call.metric.name}_vec", truth, estimate, **options)
+            yield made.with_options(
+                event_level=event, case_weights=None if part.weights is None else num(part.weights)
+            )
+        elif part.weights is not None:
+            raise InputError(f"R's {call.metric.r_name} takes no weights. Leave it or --weights out.")
+        else:
+            yield case(RFSRC, call.metric.r_name, *_for_rfsrc(call, truth, estimate), **options)
+
+
+def _for_rfsrc(call: Call, truth: Any, scores: Any) -> tuple[Any, Any]:
+    """get.pr.auc is told its event by 0/1 labels. The others need a column for each class."""
+    if call.metric.name == "get_pr_auc":
+        event_scores = scores if isinstance(scores, Num) else Num(scores.values[:, call.event])
+        return num(np.where(truth.codes < 0, NA, truth.codes == call.event)), event_scores
+    if isinstance(scores, Num):
+        both = [scores.values, 1 - scores.values]
+        scores = Matrix(np.column_stack(both[::-1] if call.event else both), truth.levels)
+    return truth, scores
+
+
+def _shown(outcome: Outcome) -> str:
+    """The first number: get.pr.auc gives a baseline after it."""
+    if isinstance(outcome.value, Num):
+        return describe(Outcome(Num(outcome.value.values[:1])), 15) + " (warns)" * outcome.warned
+    return describe(outcome)
+
+
+def _in_a_word(verdict: Verdict) -> str:
+    if verdict.differences:
+        return "UNEXPLAINED"
+    return ", ".join(entry.name for entry in verdict.entries) or "same"
+
+
+def _explanations(verdicts: list[Verdict]) -> Iterator[str]:
+    for verdict in verdicts:
+        name = verdict.case.function.removesuffix("_vec")
+        for side, outcome in ("R", verdict.r), ("rfmetrics", verdict.ours):
+            if outcome.message:
+                yield f"{name} in {side}: {outcome.message}"
+        yield from verdict.explain().splitlines()[2:]  # the table has its first two lines

@@ -1,0 +1,6 @@
+"""``python -m rfmetrics``."""
+
+from rfmetrics.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="rfmetrics")

@@ -1,0 +1,5 @@
+"""The `rfmetrics` command."""
+
+from rfmetrics.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,94 @@
+"""`rfmetrics score` and `rfmetrics list`."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import click
+import pandas as pd
+
+import rfmetrics as rf
+from rfmetrics.catalog import METRICS
+from rfmetrics.cli.choice import needed_option
+from rfmetrics.cli.job import Job
+from rfmetrics.cli.messages import OneLineCommand
+from rfmetrics.cli.options import job_options
+from rfmetrics.cli.output import FORMATS
+from rfmetrics.files.extras import optional
+
+_format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(FORMATS)),
+    default="table",
+    show_default=True,
+    help="csv and json keep every digit.",
+)
+
+
+@click.group()
+@click.version_option(package_name="rfmetrics")
+def main() -> None:
+    """Score predictions with the metrics of R's randomForestSRC and yardstick."""
+
+
+@main.command(cls=OneLineCommand)
+@job_options
+@click.option("--per-class", is_flag=True, help="A row for each class against the rest.")
+@click.option("--intervals", is_flag=True, help="Add bootstrap standard errors and intervals.")
+@click.option("--times", type=int, help="Intervals: the number of resamples.  [default: 2000]")
+@click.option("--confidence", "level", type=float, help="Intervals: their level.  [default: 0.95]")
+@click.option("--seed", type=click.IntRange(0), help="Intervals: repeats a run.")
+@click.option("--scheduler", metavar="ADDRESS", help="Score Parquet on this Dask cluster.")
+@_format_option
+def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **given: Any) -> None:
+    """Score the predictions in FILE.
+
+    FILE is delimited text, a data frame in an .rds file, a Parquet file, or a folder or quoted glob of
+    Parquet files.
+
+    \b
+    rfmetrics score oob.csv --truth obs --estimate pred --prob a,b,c --by fold
+    """
+    resampling = {
+        name: value for name in ("times", "level", "seed") if (value := given.pop(name)) is not None
+    }
+    if resampling and not intervals:
+        raise rf.InputError("--times, --confidence and --seed are for --intervals. Add it.")
+    job = Job(**given)
+    with ExitStack() as stack:
+        if scheduler is not None:
+            stack.enter_context(_client(scheduler))
+        loaded = job.load(per_class, lazy=scheduler is not None)
+        function: Any = rf.per_class(loaded.metrics) if per_class else loaded.metrics
+        if intervals:
+            function = rf.bootstrap(function, **resampling)
+        if not isinstance(loaded.frame, pd.DataFrame):
+            from rfmetrics.distributed.progress import progress
+
+            stack.enter_context(progress())
+        result = job.call(function, loaded)
+    click.echo(FORMATS[form](result), nl=False, color=True)  # color: a label's bytes stay as they are
+
+
+def _client(address: str) -> Any:
+    distributed = optional("distributed", "--scheduler", "dask")
+    try:
+        return distributed.Client(address)
+    except (OSError, ValueError) as error:
+        raise rf.InputError(f"--scheduler {address!r} cannot be reached: {error}") from error
+
+
+@main.command("list", cls=OneLineCommand)
+@_format_option
+def list_metrics(form: str) -> None:
+    """Each metric, with its origin in R, direction and range.
+
+    `needs` is the option of `score` that takes its predictions.
+    """
+    rows = [
+        (m.name, f"{m.package}::{m.r_name}", m.kind.name, needed_option(m) or "Python", m.direction, *m.range)
+        for m in sorted(METRICS.values(), key=lambda m: (m.kind.family, m.kind.name, m.name))
+        if m.direction and m.range
+    ]
+    table = pd.DataFrame(rows, columns=["metric", "in_R", "type", "needs", "direction", ".min", ".max"])
+    click.echo(FORMATS[form](table.astype({".min": float, ".max": float})), nl=False)

@@ -1,0 +1,161 @@
+"""From the options to a metric set and the frame that it scores."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_option, task_of, usual_metrics
+from rfmetrics.engine.metric import ORDERED_PROB, Metric
+from rfmetrics.engine.sets import MetricSet
+from rfmetrics.files.cells import plain_values
+from rfmetrics.files.tables import TypedTable, open_table
+from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.inputs.labels import as_labels, factor
+from rfmetrics.rbase.conditions import InputError, listing, nearest
+from rfmetrics.rbase.levels import level_name
+
+
+class Loaded(NamedTuple):
+    """A set, a pandas or Dask frame, and the options of the set's call."""
+
+    metrics: MetricSet
+    frame: Any
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the shared options hold."""
+
+    file: Path
+    truth: str
+    estimate: str | None
+    prob: tuple[str, ...]
+    by: tuple[str, ...]
+    weights: str | None
+    metrics: tuple[str, ...]
+    settings: Mapping[str, Any]
+    task: str | None
+    levels: tuple[str, ...]
+    event: str | None
+    separator: str | None
+    decimal: str | None
+    na: tuple[str, ...]
+    encoding: str
+
+    def load(self, per_class: bool = False, lazy: bool = False) -> Loaded:
+        """Check the options, then read the file."""
+        given = [option for option, value in (("--estimate", self.estimate), ("--prob", self.prob)) if value]
+        if not given:
+            raise InputError("Name the predictions, with --estimate, --prob or both.")
+        metrics = list(dict.fromkeys(map(named_metric, self.metrics)))
+        for metric in metrics:
+            if needed_option(metric) not in given:
+                raise InputError(f"{metric.r_name} needs {needed_option(metric)}. Name the column.")
+        task = self._stated_task(metrics, per_class)
+        form = TextFormat(self.separator, self.decimal, self.na or None, self.encoding)
+        table = open_table(self.file, self._wanted(), form, self.levels, lazy)
+        task = task or self._evident_task(table)
+        metrics = metrics or usual_metrics(task, given, per_class)
+        options = self._checked_settings(metrics)
+        pair = [self.truth, *([self.estimate] if self.estimate else [])]
+        classes, numbers = (pair, [*self.prob]) if task == CLASSES else ([], pair)
+        frame = table.frame(classes, self.by, numbers + ([self.weights] if self.weights else []))
+        if self.levels:
+            frame = self._with_levels(frame, classes, any(metric.kind is ORDERED_PROB for metric in metrics))
+        if self.event is not None:
+            options["event_level"] = self._event_level(frame[self.truth])
+        return Loaded(MetricSet(metrics), frame, options)
+
+    def call(self, function: Callable[..., Any], loaded: Loaded) -> Any:
+        """Call the set, or something made from it, on the columns."""
+        columns = {"estimate": self.estimate, "case_weights": self.weights, "by": list(self.by) or None}
+        return function(loaded.frame, self.truth, *self.prob, **columns, **loaded.options)
+
+    def _wanted(self) -> dict[str, str]:
+        named = {
+            "--by": self.by,
+            "--weights": [self.weights],
+            "--prob": self.prob,
+            "--estimate": [self.estimate],
+        }
+        pairs = [(name, option) for option, names in named.items() for name in names if name is not None]
+        return dict([(self.truth, "--truth"), *pairs[::-1]])
+
+    def _stated_task(self, metrics: list[Metric], per_class: bool) -> str | None:
+        for_classes = {
+            "--prob": self.prob,
+            "--levels": self.levels,
+            "--event": self.event,
+            "--per-class": per_class,
+        }
+        signs = {task_of(metric): metric.r_name for metric in metrics}
+        if option := next((option for option, value in for_classes.items() if value), None):
+            signs[CLASSES] = option
+        if self.task:
+            signs[self.task] = f"--task {self.task}"
+        if len(signs) > 1:
+            said = " but ".join(f"{sign} is for {task}" for task, sign in signs.items())
+            raise InputError(f"One run scores classes or numbers: {said}. Leave one out.")
+        return next(iter(signs), None)
+
+    def _evident_task(self, table: TextTable | TypedTable) -> str:
+        assert self.estimate is not None
+        try:
+            sample = table.sample([self.truth, self.estimate])
+        except InputError as error:
+            raise InputError(f"{error} If these are classes, pass --task classes.") from error
+        return evident_task(sample[self.truth], sample[self.estimate])
+
+    def _checked_settings(self, metrics: list[Metric]) -> dict[str, Any]:
+        known = sorted({name for metric in metrics for name in metric.options} - {"event_level"})
+        for name in self.settings:
+            if name not in known:
+                advice = "Use --event." if name == "event_level" else nearest(name, known) if known else ""
+                raise InputError(
+                    f"--option names {name!r}, which none of these metrics takes. {advice}".strip()
+                )
+        return dict(self.settings)
+
+    def _with_levels(self, frame: Any, classes: list[str], ordered: bool) -> Any:
+        """`factor` would make a label that is not among the levels missing, so refuse those first."""
+        found = {name: _distinct(frame[name]) for name in classes}
+        levels = _spelled_like(self.levels, [label for labels in found.values() for label in labels])
+        names = set(map(level_name, levels))
+        for name, labels in found.items():
+            if strays := [
+                label for label in labels if label not in levels and level_name(label) not in names
+            ]:
+                raise InputError(
+                    f"{name!r} holds {listing(strays)}, which --levels does not list. List every class."
+                )
+        return frame.assign(**{name: factor(frame[name], levels, ordered) for name in classes})
+
+    def _event_level(self, truth: Any) -> Any:
+        assert self.event is not None
+        if self.event in ("first", "second") and self.event in _distinct(truth):
+            raise InputError(
+                f"--event {self.event} could be the class or its place. "
+                "Leave it out, and put the event first in --levels."
+            )
+        dtype = truth.dtype.categories.dtype if isinstance(truth.dtype, pd.CategoricalDtype) else truth.dtype
+        value = plain_values([self.event])[self.event]
+        if dtype.kind == "O" and value != self.event and self.event in _distinct(truth):
+            return self.event
+        return value
+
+
+def _distinct(column: Any) -> tuple[Any, ...]:
+    """The labels that occur."""
+    values = column.unique() if isinstance(column, pd.Series) else column.drop_duplicates().compute()
+    return as_labels(pd.Series(values).dropna().to_numpy(object), str(column.name)).levels.values
+
+
+def _spelled_like(texts: Iterable[str], labels: list[Any]) -> list[Any]:
+    """Levels from the command line as numbers or logicals, unless the labels are text."""
+    return (
+        list(texts) if any(isinstance(label, str) for label in labels) else list(plain_values(texts).values())
+    )

@@ -1,0 +1,91 @@
+"""Errors and warnings as one line each, in the command line's words."""
+
+import re
+import shlex
+import warnings
+from ast import literal_eval
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from rfmetrics.files.extras import MissingExtra
+from rfmetrics.rbase.conditions import InputError, MetricWarning
+
+_OPTIONS = {
+    "truth": "--truth",
+    "estimate": "--estimate",
+    "columns": "--prob",
+    "case_weights": "--weights",
+    "by": "--by",
+    "event_level": "--event",
+    "levels": "--levels",
+    "times": "--times",
+    "level": "--confidence",
+    "seed": "--seed",
+}
+_REWORDINGS: tuple[tuple[str, Any], ...] = (
+    (r"`columns\[(.+?)\]`", r"--prob \1"),
+    (r"`(\w+)`", lambda found: _OPTIONS.get(found[1], found[0])),
+    (r"event_level=(.+), or make it a factor with rf\.factor\(\)", lambda found: _event(found[1])),
+    (r"rf\.factor\([^()]*\)", "--levels"),
+    (r" Convert it(,| with) [^\n]*(astype|to_numeric).*", " Check the column, and --task."),
+)
+
+
+def _event(literal: str) -> str:
+    try:
+        label = str(literal_eval(literal))
+    except (ValueError, SyntaxError):  # a date, say
+        label = "CLASS"
+    return f"--event {shlex.quote(label)}, or list it first in --levels"
+
+
+def printable(text: str) -> str:
+    """With line breaks and a terminal's control characters spelled out."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def reworded(message: str) -> str:
+    """The library names Python's arguments; name the options instead."""
+    for pattern, replacement in _REWORDINGS:
+        message = re.sub(pattern, replacement, message)
+    return printable(message)
+
+
+@contextmanager
+def one_line_messages() -> Iterator[None]:
+    """Turn refusals into click's errors, and print warnings once the work has succeeded."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", MetricWarning)
+        try:
+            yield
+        except BrokenPipeError:  # click ends quietly on it
+            raise
+        except (InputError, MissingExtra, OSError) as error:
+            raise click.ClickException(reworded(str(error))) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "Out of memory. Split the data into Parquet files, and score their folder."
+            ) from error
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        click.echo(f"Warning: {reworded(message)}", err=True)
+
+
+class OneLineCommand(click.Command):
+    """A command that reports a wrong option without its usage text."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise _Misuse(printable(error.format_message())) from error
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with one_line_messages():
+            return super().invoke(ctx)
+
+
+class _Misuse(click.ClickException):
+    exit_code = 2

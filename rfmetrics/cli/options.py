@@ -1,0 +1,113 @@
+"""The options that say what to score. `rfmetrics score` and `python -m parity check` share them."""
+
+import csv
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from rfmetrics.files.cells import plain_values
+from rfmetrics.files.layout import SEPARATORS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _names(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """Names between commas. Double quotes protect one that holds a comma."""
+    lists = (next(csv.reader(io.StringIO(text), skipinitialspace=True), [""]) for text in given)
+    names = tuple(name.strip() for names in lists for name in names or [""])
+    if "" in names or len(set(names)) < len(names):
+        raise click.BadParameter(f"{','.join(given)!r} has an empty or a repeated name.")
+    return names
+
+
+def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    settings = {}
+    for text in given:
+        name, _, value = text.partition("=")
+        if not (name and value):
+            raise click.BadParameter(f"write {text!r} as NAME=VALUE, as in beta=2.")
+        try:
+            settings[name.replace(".", "_")] = int(value) if value.isdecimal() else float(value)
+        except ValueError:
+            settings[name.replace(".", "_")] = plain_values([value])[value]
+    return settings
+
+
+def _separator(ctx: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    separator = {**SEPARATORS, "\\t": "\t"}.get(given or "", given)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise click.BadParameter(f"give one character, or one of {', '.join(SEPARATORS)}.")
+    return separator
+
+
+def _encoding(ctx: click.Context, option: click.Parameter, given: str) -> str:
+    try:
+        "".encode(given)
+    except LookupError:
+        raise click.BadParameter(f"{given!r} is not a text encoding. Try cp1252 or utf-16.") from None
+    return "utf-8-sig" if given.lower() in ("utf-8", "utf8") else given
+
+
+def _listed(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, metavar=f"{metavar},...", multiple=True, callback=_names, help=help)
+
+
+_SHARED: tuple[Callable[[Any], Any], ...] = (
+    click.argument("file", type=click.Path(path_type=Path)),
+    click.option("--truth", metavar="COL", required=True, help="The observed classes or numbers."),
+    click.option("--estimate", metavar="COL", help="The predicted classes or numbers."),
+    _listed("--prob", "COL", "A probability for each class, in level order; with two classes, the event's."),
+    _listed("--by", "COL", "Score each group apart."),
+    click.option("--weights", metavar="COL", help="Case weights."),
+    _listed(
+        "--metrics", "NAME", "In R's or Python's spelling; see `rfmetrics list`.  [default: the usual ones]"
+    ),
+    click.option(
+        "--option",
+        "settings",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_settings,
+        help="For every metric that has it, as in beta=2. May be repeated.",
+    ),
+    click.option(
+        "--task",
+        type=click.Choice(["classes", "numbers"]),
+        help="What the truth holds, where whole numbers could be either.",
+    ),
+    _listed("--levels", "CLASS", "All the classes, in order. The first is the event, as in R."),
+    click.option("--event", metavar="CLASS", help="Which of two classes is the event."),
+    click.option(
+        "--separator",
+        metavar="CHAR",
+        callback=_separator,
+        help=f"Text: a character, or {', '.join(SEPARATORS)}.  [default: the header's]",
+    ),
+    click.option(
+        "--decimal", type=click.Choice([".", ","]), help="Text: the decimal mark.  [default: the numbers']"
+    ),
+    click.option(
+        "--na",
+        metavar="TEXT",
+        multiple=True,
+        help="Text: what stands for missing, besides an empty cell. May be repeated.  [default: NA]",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        default="utf-8",
+        show_default=True,
+        callback=_encoding,
+        help="Text: its encoding.",
+    ),
+)
+
+
+def job_options(command: Command) -> Command:
+    """Give a command the fields of `rfmetrics.cli.job.Job` as its argument and options."""
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command

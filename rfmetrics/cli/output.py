@@ -1,0 +1,112 @@
+"""A result as an aligned table, CSV or JSON."""
+
+import csv
+import io
+import json
+import math
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from rfmetrics.cli.messages import printable
+from rfmetrics.rbase.missing import is_nan
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def _value(cell: Any) -> Any:
+    """A number, text, a logical, or None for NA."""
+    cell = cell.item() if hasattr(cell, "item") else cell
+    if pd.isna(cell):
+        return cell if isinstance(cell, float) and is_nan(cell) else None
+    return cell if isinstance(cell, str | int | float) else str(cell)
+
+
+def _rows(table: pd.DataFrame) -> list[list[Any]]:
+    columns = [
+        list(
+            map(
+                _value,
+                column.array
+                if column.dtype.kind == "f"
+                else column.astype(object).where(column.notna(), None),
+            )
+        )
+        for _, column in table.items()
+    ]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def spelled(value: Any, digits: int | None = None) -> str:
+    """As R spells it. Without `digits`, a number reads back exactly."""
+    if value is None or isinstance(value, bool):
+        return "NA" if value is None else str(value).upper()
+    if not isinstance(value, float):
+        return str(value)
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    return repr(value) if digits is None else f"{value:.{digits}g}"
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def as_table(table: pd.DataFrame, digits: int = 7) -> str:
+    """Columns aligned for reading. Only results are rounded, so that different keys look different."""
+    places = [digits if str(name).startswith(".") else None for name in table.columns]
+    rows = [[str(name) for name in table.columns]]
+    rows += [list(map(spelled, row, places)) for row in _rows(table)]
+    columns = []
+    for cells, dtype in zip(zip(*rows, strict=True), table.dtypes, strict=True):
+        texts = list(map(printable, cells))
+        widths = list(map(_width, texts))
+        widest = max(widths)
+        pads = [" " * (widest - width) for width in widths]
+        columns.append(
+            [pad + text if dtype.kind in "iuf" else text + pad for text, pad in zip(texts, pads, strict=True)]
+        )
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+
+
+class _Bare(float):
+    """A cell that the csv module writes without quotes, as it does numbers."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str):  # the apostrophe makes a spreadsheet take it as text
+        is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+        return "'" * is_formula + value
+    bare = _Bare()
+    bare.text = spelled(value)
+    return bare
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Text is quoted and NA is not, as from R's ``write.csv()``."""
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows(map(_csv_cell, row) for row in [list(table.columns), *_rows(table)])
+    return text.getvalue()
+
+
+def as_json(table: pd.DataFrame) -> str:
+    """A list of rows. NA is null; JSON has no NaN or Inf, so those are text."""
+    records = [
+        {
+            name: spelled(value) if isinstance(value, float) and not math.isfinite(value) else value
+            for name, value in zip(table.columns, row, strict=True)
+        }
+        for row in _rows(table)
+    ]
+    return "[" + ",\n ".join(json.dumps(record, allow_nan=False) for record in records) + "]\n"
+
+
+FORMATS: dict[str, Callable[[pd.DataFrame], str]] = {"table": as_table, "csv": as_csv, "json": as_json}

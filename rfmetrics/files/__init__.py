@@ -1,0 +1,1 @@
+"""Predictions from files: R's .rds, Parquet and delimited text."""

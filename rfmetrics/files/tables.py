@@ -1,0 +1,96 @@
+"""A table from a file, a folder or a glob, by the ending of its name."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rfmetrics.files.columns import Wanted, check_columns
+from rfmetrics.files.parquet import read_parquet, scan_parquet
+from rfmetrics.files.rds import read_rds
+from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.rbase.conditions import InputError
+
+_PARQUET = (".parquet", ".parq", ".pq")
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".rdata", ".rda", ".feather", ".arrow", ".json", ".jsonl", ".zip")
+
+
+class TypedTable(NamedTuple):
+    """A pandas or Dask frame from a file that knows the types of its columns."""
+
+    data: Any
+
+    def sample(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns; of a Dask frame, their first rows."""
+        columns = self.data[list(dict.fromkeys(names))]
+        if isinstance(columns, pd.DataFrame):
+            return columns
+        heads = (part.compute() for part in columns.partitions)
+        return next((head for head in heads if len(head)), pd.DataFrame(columns=columns.columns))
+
+    def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> Any:
+        return self.data
+
+
+def open_table(
+    path: Path, wanted: Wanted, form: TextFormat, classes: Sequence[str] = (), lazy: bool = False
+) -> TextTable | TypedTable:
+    """`classes` are the labels known to be classes. A folder, a glob or `lazy` gives a Dask frame."""
+    suffix = path.suffix.lower()
+    many = path.is_dir() or not path.exists()
+    if not (many or lazy or suffix in (*_PARQUET, ".rds", *_OTHER_FORMATS)):
+        return TextTable(path, wanted, form, classes)
+    files = _parquet_files(path) if many or lazy else None
+    if form != TextFormat():
+        raise InputError(f"--separator, --decimal, --na and --encoding are for text, which {path} is not.")
+    if files:
+        return TypedTable(scan_parquet(path, files, wanted))
+    if suffix in _OTHER_FORMATS:
+        raise InputError(
+            f"Cannot read {suffix} files. Save {path} as CSV, as Parquet, or with R's saveRDS()."
+        )
+    return TypedTable(
+        _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted, bool(classes))
+    )
+
+
+def _parquet_files(path: Path) -> list[Path]:
+    matches = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))
+    if not matches:
+        raise InputError(f"There is no file {path}.")
+    files: set[Path] = set()
+    for match in matches:
+        if match.is_dir():
+            files.update(filter(_is_parquet, (match / name for name in _visible(match))))
+        elif _is_parquet(match):
+            files.add(match)
+        elif not match.name.startswith("_"):
+            raise InputError(
+                f"{match} is not a .parquet file. A glob, a folder and --scheduler are for Parquet."
+            )
+    if not files:
+        raise InputError(f"{path} holds no .parquet files.")
+    return sorted(files)
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Writers keep unfinished and deleted parts under names that start with _ or a dot."""
+    names = map(Path, glob.glob("**", root_dir=folder, recursive=True))
+    return [name for name in names if not any(part[0] == "_" and "=" not in part for part in name.parts)]
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in _PARQUET and path.is_file()
+
+
+def _read_data_frame(path: Path, wanted: Wanted) -> pd.DataFrame:
+    data = read_rds(path)
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(
+            f"{path} does not hold a data frame. For a forest `o`, save one with: "
+            'saveRDS(data.frame(obs = o$yvar, pred = o$class.oob, o$predicted.oob, check.names = FALSE), "oob.rds")'
+        )
+    check_columns(wanted, list(data.columns), path)
+    return data[list(wanted)]
