@@ -9,14 +9,15 @@ import pandas as pd
 from rfmetrics.engine.evaluate import r_arithmetic
 from rfmetrics.engine.metric import CLASS, Metric
 from rfmetrics.inputs.containers import as_vector, holds_numbers
-from rfmetrics.inputs.data import numeric_data, paired_weights
-from rfmetrics.inputs.labels import Labels, as_labels, like, union_levels
+from rfmetrics.inputs.data import Data, numeric_data, paired_weights
+from rfmetrics.inputs.labels import as_labels, like, union_levels
 from rfmetrics.inputs.options import flag
+from rfmetrics.inputs.partitioned import also_partitioned
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_order
 from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.rbase.record import Record
-from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountClasses
+from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountLabels
 from rfmetrics.summaries.losses import SQUARED_ERROR
 from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.requests import summarise
@@ -52,24 +53,28 @@ def classAcc(
                 "`weights` apply to classes only, and `pred` holds numbers. Use ys.rsq_trad_vec()."
             )
         return _of_numbers(numeric_data(valid, pred, names=_NAMES).rows, check_whole=continuous is None)
-    observed, predicted = as_labels(valid, "valid"), as_labels(pred, "pred")
-    checked = paired_weights(_NAMES, (valid, pred, weights), observed.codes, predicted.codes)
-    table, classes = _confusion(like(observed, predicted.levels), like(predicted, observed.levels), checked)
+    table, classes = _confusion(_class_data(valid, pred, weights))
     return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))
 
 
-def _confusion(observed: Labels, predicted: Labels, weights: Array | None) -> tuple[Array, list[str]]:
-    levels = union_levels(observed.levels, predicted.levels, _NAMES)
+@also_partitioned(True, True)
+def _class_data(valid: Any, pred: Any, weights: Any = None, names: tuple[str, ...] = _NAMES) -> Data:
+    """Unlike the other packages' inputs, these two need not share their levels."""
+    observed, predicted = as_labels(valid, names[0]), as_labels(pred, names[1])
+    checked = paired_weights(names, (valid, pred, weights), observed.codes, predicted.codes)
+    observed, predicted = like(observed, predicted.levels), like(predicted, observed.levels)
+    levels = union_levels(observed.levels, predicted.levels, names)
     truth, estimate = observed.relevel(levels).codes, predicted.relevel(levels).codes
-    rows = Rows(truth, estimate, weights, len(levels.names) or 1, predicts_classes=True)
-    table = summarise(rows, [CONFUSION_TABLE])[0].table.T
+    return Data(Rows(truth, estimate, checked, len(levels.names) or 1, predicts_classes=True), names, levels)
+
+
+def _confusion(data: Data) -> tuple[Array, list[str]]:
+    levels = data.levels
+    table = summarise(data.rows, [CONFUSION_TABLE])[0].table.T
     used = (table.sum(axis=0) + table.sum(axis=1)) != 0
     if not used.all():  # a class may still stand beside a missing label, or have no weight
-        for codes in truth, estimate:
-            used |= (
-                summarise(rows.replace(truth=codes, estimate=codes, weights=None), [CountClasses()])[0].counts
-                > 0
-            )
+        for seen in summarise(data.rows, [CountLabels(), CountLabels(predicted=True)]):
+            used |= seen.counts[:-1] > 0
     codes = np.flatnonzero(used)
     names = [levels.names[code] for code in codes]
     order = level_order(_as_numbers(names) or names)

@@ -10,7 +10,7 @@ from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.tables import table_data
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.requests import Request, summarise, summarise_together
 from rfmetrics.summaries.rows import Values
 
 #: Decorates a function so that it divides by zero and overflows as R does: in silence.
@@ -57,6 +57,7 @@ def run_calls(calls: Sequence[Call]) -> list[Values]:
     wanted: dict[Any, dict[Request, Any]] = {}
     for call in calls:
         wanted.setdefault(call.data.rows, {}).update(dict.fromkeys(call.requests))
-    for rows, answers in wanted.items():
-        answers.update(zip(list(answers), summarise(rows, list(answers)), strict=True))
+    jobs = {rows: list(requests) for rows, requests in wanted.items()}
+    for rows, answers in zip(jobs, summarise_together(calls[0].data.rows, jobs), strict=True):
+        wanted[rows].update(zip(jobs[rows], answers, strict=True))
     return [call.finish([wanted[call.data.rows][request] for request in call.requests]) for call in calls]

@@ -8,6 +8,7 @@ import numpy as np
 
 from rfmetrics.inputs.data import Data, class_data, numeric_data, score_data
 from rfmetrics.inputs.options import flag
+from rfmetrics.inputs.partitioned import NEEDS_ALL_ROWS, PartitionedInput
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA, anywhere
 from rfmetrics.summaries.confusion import MISSING
@@ -138,6 +139,8 @@ class Call:
             metric.settle(self)
         needs = metric.needs(self) if callable(metric.needs) else metric.needs
         self.requests = (*needs, MISSING) if self.keeps_missing else needs
+        if not data.rows.in_memory and any(request.needs_rows for request in needs):
+            raise PartitionedInput(f"{metric.name}() {NEEDS_ALL_ROWS}")
 
     def finish(self, answers: Sequence[Any]) -> Values:
         """Apply the formula to the answers to `requests`."""

@@ -67,7 +67,7 @@ class MetricSet:
 
     def _options_of(self, metric: Metric, given: Mapping[str, Any]) -> dict[str, Any]:
         options = {name: given.get(name, default) for name, default in metric.options.items()}
-        if metric.kind.takes_columns and options.get("estimator") == "micro" and len(self.metrics) > 1:
+        if metric.kind.takes_columns and options.get("estimator") == "micro" and type(self) is MetricSet:
             options["estimator"] = None  # no probability metric has it, and R falls back
         if "event_level" in given:  # also tells a member without that option whose the single column is
             options["event_level"] = given["event_level"]

@@ -9,11 +9,15 @@ from rfmetrics.inputs.frames import expand_columns, frame_and_keys, get_column
 from rfmetrics.inputs.groups import Groups, group_rows
 from rfmetrics.inputs.labels import Labels
 from rfmetrics.inputs.numbers import select_scores
+from rfmetrics.inputs.partitioned import backend, is_partitioned
 from rfmetrics.rbase.conditions import InputError
 
 
 class Source:
     """A frame, and the names of its truth, estimate, weight and grouping columns."""
+
+    def __new__(cls, data: Any, *_: Any) -> "Source":
+        return object.__new__(backend("frames").PartitionedSource if is_partitioned(data) else cls)
 
     def __init__(
         self, data: Any, truth: Any, columns: tuple[Any, ...], estimate: Any, weights: Any, by: Any
@@ -48,13 +52,17 @@ class Source:
             self._groups[within] = group_rows({key: get_column(self.frame, key, "by") for key in keys})
         return self._groups[within]
 
+    def column(self, name: Any, argument: str) -> Any:
+        """The column that an argument names."""
+        return get_column(self.frame, name, argument)
+
     def _read(self, kind: Kind, estimate: Any) -> Data:
         if kind.from_frame is not None:
             return kind.from_frame(self, estimate)
-        truth = get_column(self.frame, self.truth, "truth")
-        weights = None if self.weights is None else get_column(self.frame, self.weights, "case_weights")
+        truth = self.column(self.truth, "truth")
+        weights = None if self.weights is None else self.column(self.weights, "case_weights")
         if not kind.takes_columns:
-            return kind.read(truth, get_column(self.frame, estimate, "estimate"), weights)
+            return kind.read(truth, self.column(estimate, "estimate"), weights)
         if kind.read is score_data and estimate is not None:
             classes = self.read(CLASS)  # plain labels take their levels from both class columns
             truth = Labels(classes.rows.truth, classes.levels)

@@ -1,9 +1,11 @@
 """Which probability column belongs to which class."""
 
+from functools import partial
+
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.summaries.rows import Columns
+from rfmetrics.summaries.rows import Columns, Rows
 
 _LOGICAL_NAMES = {"True": "TRUE", "False": "FALSE"}
 
@@ -77,9 +79,14 @@ def in_level_order(data: Data, names_required: bool) -> tuple[Data, list[int]]:
             )
         check_column_per_class(data)
         return data, list(range(len(levels)))
-    columns = Columns([data.rows.estimate[:, named.index(level)] for level in levels])
-    reordered = Data(data.rows.replace(estimate=columns), data.names, data.levels, Scores(columns, levels))
-    return reordered, [levels.index(name) for name in named]
+    rows = data.rows.map(partial(_pick_columns, [named.index(level) for level in levels]))
+    return Data(rows, data.names, data.levels, Scores(rows.estimate, levels)), [
+        levels.index(name) for name in named
+    ]
+
+
+def _pick_columns(order: list[int], rows: Rows) -> Rows:
+    return rows.replace(estimate=Columns([rows.estimate[:, column] for column in order]))
 
 
 def _check_count(data: Data) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rfmetrics.inputs.partitioned import NEEDS_ALL_ROWS, PartitionedInput, is_partitioned
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 
@@ -28,6 +29,8 @@ def as_array(x: Any, name: str) -> Any:
     if x is None or isinstance(x, str | bytes | Mapping | Set):
         hint = "Only frame forms take column names; pass the values." if isinstance(x, str) else ""
         raise InputError(f"`{name}` is {_describe(x)}. {hint or 'Pass a list, an array or a Series.'}")
+    if is_partitioned(x):
+        raise PartitionedInput(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
     try:
         values = np.asarray(x)
     except ValueError:
@@ -55,6 +58,8 @@ def as_vector(x: Any, name: str) -> Any:
 
 def holds_numbers(x: Any, name: str) -> bool:
     """Whether a vector is numeric, rather than a factor, text or logical."""
+    if is_partitioned(x):
+        return bool(x.dtype.kind in "iuf")
     values = as_vector(x[:64] if library_of(x) in ("polars", "pyarrow") else x, name)
     if isinstance(values, pd.Categorical) or hasattr(getattr(x, "type", None), "index_type"):
         return False

@@ -7,6 +7,7 @@ from rfmetrics.inputs.containers import check_paired
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.labels import Levels, as_labels, shared_levels
 from rfmetrics.inputs.numbers import Scores, as_numbers, as_scores, as_weights
+from rfmetrics.inputs.partitioned import also_partitioned
 from rfmetrics.summaries.rows import Array, Rows
 
 YARDSTICK_NAMES = ("truth", "estimate", "case_weights")
@@ -38,6 +39,7 @@ class Data:
         return Data(rows, self.names, self.levels, self.scores, groups)
 
 
+@also_partitioned(False, False)
 def numeric_data(
     truth: Any, estimate: Any, weights: Any = None, names: Sequence[str] = YARDSTICK_NAMES
 ) -> Data:
@@ -47,6 +49,7 @@ def numeric_data(
     return Data(Rows(observed, predicted, checked), names)
 
 
+@also_partitioned(True, True)
 def class_data(
     truth: Any,
     estimate: Any,
@@ -62,6 +65,7 @@ def class_data(
     return Data(Rows(observed.codes, predicted.codes, checked, len(levels.names) or 1, True), names, levels)
 
 
+@also_partitioned(True, False)
 def score_data(
     truth: Any, estimate: Any, weights: Any = None, names: Sequence[str] = YARDSTICK_NAMES
 ) -> Data:

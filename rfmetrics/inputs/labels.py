@@ -9,6 +9,7 @@ import pandas as pd
 
 from rfmetrics.inputs.containers import as_vector
 from rfmetrics.inputs.encoding import encode, recode
+from rfmetrics.inputs.partitioned import backend, is_partitioned
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.levels import level_name, level_order
 from rfmetrics.summaries.rows import Array
@@ -105,20 +106,28 @@ def factor(x: Any, levels: Sequence[Any] | None = None, ordered: bool = False) -
     """R's ``factor()``: numbers in numeric order, text in en_US collation.
 
     Values that are not among the given `levels` become missing. Without `levels`, a factor keeps its
-    order and loses its unused levels.
+    order and loses its unused levels. Dask input stays on Dask.
 
     >>> list(factor(["dry", "Bog", "ash"]).categories)
     ['ash', 'Bog', 'dry']
     """
+    if is_partitioned(x):
+        return backend("vectors").lazy_factor(x, levels, ordered)
     labels = as_labels(x, "x", most=None)
     if levels is not None:
-        given = as_vector(levels, "levels")
-        wanted = _named(given[~pd.isna(given)].tolist())
-        if len(set(wanted.names)) < len(wanted.names):
-            raise InputError(f"`levels` repeats a level: {listing(wanted.names)}. List each one once.")
+        wanted = declared_levels(levels)
         labels = like(labels, wanted).relevel(wanted)
     result = pd.Categorical.from_codes(labels.codes.copy(), pd.Index(labels.levels.values), ordered=ordered)
     return result.remove_unused_categories() if levels is None and labels.levels.declared else result
+
+
+def declared_levels(levels: Any) -> Levels:
+    """The `levels` that a user lists."""
+    given = as_vector(levels, "levels")
+    declared = _named(given[~pd.isna(given)].tolist())._replace(declared=True)
+    if len(set(declared.names)) < len(declared.names):
+        raise InputError(f"`levels` repeats a level: {listing(declared.names)}. List each one once.")
+    return declared
 
 
 def shared_levels(
@@ -131,9 +140,10 @@ def shared_levels(
     if ours.declared and theirs.declared:
         reordered = set(ours.names) == set(theirs.names)
         if not (reordered and any_order):
+            fault = "their levels in a different order" if reordered else "different levels"
             raise InputError(
-                f"`{names[0]}` and `{names[1]}` have {'their levels in a different order' if reordered else 'different levels'}: "
-                f"{listing(ours.names)} against {listing(theirs.names)}. Give both the same with rf.factor(x, levels=...)."
+                f"`{names[0]}` and `{names[1]}` have {fault}: {listing(ours.names)} against "
+                f"{listing(theirs.names)}. Give both the same with rf.factor(x, levels=...)."
             )
         return first, second.relevel(ours)
     first, second = like(first, theirs), like(second, ours)

@@ -1,5 +1,7 @@
 """Assigning classes, and counting the mistakes."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,13 @@ from rfmetrics.inputs.columns import check_column_per_class, in_level_order
 from rfmetrics.inputs.data import class_data, score_data
 from rfmetrics.inputs.frames import column_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores
+from rfmetrics.inputs.partitioned import is_partitioned
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
-from rfmetrics.rbase.random import sample_each
+from rfmetrics.rbase.random import is_seeded, sample_each
 from rfmetrics.rbase.rounding import r_round
 from rfmetrics.rfsrc import PACKAGE
-from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountClasses
+from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountLabels
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows
@@ -42,7 +45,7 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     if len(set(names)) < len(names):
         raise InputError("`prob` has two columns of the same name. Name each after its own class.")
     if class_relfrq is None:
-        codes = _likeliest(values)
+        codes = _likeliest(values, sample_each)
     else:
         frequencies = as_numbers(class_relfrq, "class_relfrq")
         if len(names) != 2 or len(frequencies) != 2 or not (frequencies >= 0).all():
@@ -60,8 +63,19 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(column_names(prob)), validate=False)
 
 
-def _likeliest(values: Any) -> Array:
-    return largest_column(values[:, None] if values.ndim == 1 else values, sample_each)
+def _likeliest(values: Any, draw: Callable[[Array], Array]) -> Array:
+    return largest_column(values[:, None] if values.ndim == 1 else values, draw)
+
+
+def _assigned(draw: Callable[[Array], Array], rows: Rows) -> Rows:
+    return rows.replace(estimate=_likeliest(rows.estimate, draw), predicts_classes=True)
+
+
+def _refuse_ties(sizes: Array) -> Array:
+    raise InputError(
+        "`class_or_prob` has tied probabilities, and R's seeded tie-breaks follow the order of all rows, which "
+        "Dask's partitions do not keep. Pass predicted classes, or call rf.set_seed(None) for random ties."
+    )
 
 
 @Metric("get_confusion", CLASS, package=PACKAGE).public
@@ -78,11 +92,12 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
     yes  0.0  1.0          0.0
     """
     names = "y", "class_or_prob"
-    if _is_matrix(class_or_prob):
+    if _is_matrix(class_or_prob, y):
         data = score_data(y, class_or_prob, names=names)
         check_column_per_class(data)
         in_level_order(data, names_required=True)
-        rows = data.rows.replace(estimate=_likeliest(data.rows.estimate), predicts_classes=True)
+        draw = sample_each if data.rows.in_memory or not is_seeded() else _refuse_ties
+        rows = data.rows.map(partial(_assigned, draw))
     else:
         data = class_data(y, class_or_prob, names=names)
         rows = data.rows
@@ -90,7 +105,9 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
     return confusion_frame(summarise(rows, [CONFUSION_TABLE])[0].table[:classes, :classes], data.levels.names)
 
 
-def _is_matrix(x: Any) -> bool:
+def _is_matrix(x: Any, y: Any) -> bool:
+    if is_partitioned(x):  # labels may be rasters
+        return bool(x.ndim > getattr(y, "ndim", 1))
     if isinstance(x, list | tuple):
         return bool(x) and np.ndim(x[0]) == 1
     shape: tuple[int, ...] = getattr(x, "shape", ())
@@ -126,10 +143,9 @@ def get_misclass_error(y: Any, yhat: Any) -> Array:
 
 def class_sizes(rows: Rows, labels_required: bool = False) -> Array:
     """How often each class is observed in all groups together, whatever was predicted."""
-    labels = rows.replace(estimate=rows.truth, predicts_classes=True, weights=None, groups=None, n_groups=1)
-    sizes, missing = summarise(labels, [CountClasses(), MISSING])
-    if labels_required and missing.counts:
+    counts: Array = summarise(rows, [CountLabels()])[0].counts
+    if labels_required and counts[-1]:
         raise InputError(
-            f"`y` is missing in {missing.counts:,.0f} of its rows. Drop those rows from every input."
+            f"`y` is missing in {counts[-1]:,.0f} of its rows. Drop those rows from every input."
         )
-    return np.asarray(sizes.counts)
+    return counts[:-1]

@@ -1,6 +1,7 @@
 """Two classes, one of them rare."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,8 @@ import pandas as pd
 from rfmetrics.engine.evaluate import r_arithmetic, run_calls
 from rfmetrics.engine.metric import CLASS, PROB, Metric
 from rfmetrics.inputs.columns import check_event_column, column_count, in_level_order
-from rfmetrics.inputs.data import Data, score_data
+from rfmetrics.inputs.data import Data, class_data, score_data
 from rfmetrics.inputs.forests import component, predictions, required_component
-from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where, where
@@ -39,8 +39,8 @@ def get_rfq_threshold(y: Any) -> float | None:
     >>> get_rfq_threshold(["no", "no", "no", "yes"])
     0.25
     """
-    codes, levels = as_labels(y, "y")
-    return _minority_share(class_sizes(Rows(codes, codes, classes=2))) if len(levels.names) == 2 else None
+    data = class_data(y, y, names=("y", "labels"))
+    return _minority_share(class_sizes(data.rows)) if len(data.levels.names) == 2 else None
 
 
 @r_arithmetic
@@ -145,13 +145,14 @@ def _read(obj: Any, prob: Any) -> _Problem | None:
         check_event_column(data, minority)
     else:
         data, _ = in_level_order(data, names_required=False)
-    rows = data.rows.replace(estimate=_both_probabilities(data.rows.estimate, minority))
+    rows = data.rows.map(partial(_both_probabilities, minority))
     return _Problem(Data(rows, names, data.levels._replace(declared=True)), minority, sizes)
 
 
 @r_arithmetic
-def _both_probabilities(given: Any, minority: int) -> Columns:
+def _both_probabilities(minority: int, rows: Rows) -> Rows:
     """Two clipped columns in level order, both NaN where either is not finite."""
+    given = rows.estimate
     if given.ndim == 1:
         given = given.astype(np.float64, copy=False)
         columns = [1 - given, given] if minority else [given, 1 - given]
@@ -164,7 +165,7 @@ def _both_probabilities(given: Any, minority: int) -> Columns:
         raise InputError(
             f"Row {row} of `prob` sums to {total[row]:g}, not 1. Normalise it, or pass the minority's column."
         )
-    return Columns([column.clip(0, 1) + unusable for column in columns])
+    return rows.replace(estimate=Columns([column.clip(0, 1) + unusable for column in columns]))
 
 
 def _cutoff(threshold: float | str | None, share: float, obj: Any) -> float:
@@ -193,7 +194,8 @@ def _ratio(part: Values, rest: Values) -> Values:
 
 
 def _rates(counts: Margins, robust: bool) -> list[Values]:
-    tp, fp, fn, tn = counts.tp + robust, counts.fp, counts.fn, counts.tn + robust
+    added = robust & (sum(counts) > 0)  # no rows must not become a perfect score
+    tp, fp, fn, tn = counts.tp + added, counts.fp, counts.fn, counts.tn + added
     return [_ratio(tp, fn), _ratio(tn, fp), _ratio(tp, fp), _ratio(tn, fn)]
 
 
@@ -249,6 +251,8 @@ def _baseline(sizes: Array, threshold: float, robust: bool) -> Record:
     """What a score drawn uniformly from [0, 1] would be expected to give."""
     majority, minority, cutoff = sizes.max(), sizes.min(), np.float64(threshold)
     share = minority / sizes.sum()
+    if np.isnan(share):  # without labels, nothing is expected
+        majority = minority = cutoff = share
     expected = Margins(minority * (1 - cutoff), majority * (1 - cutoff), minority * cutoff, majority * cutoff)
     rates = _rates(expected, robust) if robust else [1 - cutoff, cutoff, share, 1 - share]
     metrics = {

@@ -11,7 +11,7 @@ from rfmetrics.inputs.columns import check_column_per_class, check_event_column,
 from rfmetrics.inputs.data import score_data
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.missing import na_where
+from rfmetrics.rbase.missing import anywhere, na_where
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import class_sizes
 from rfmetrics.summaries.areas import HandTill, PairwiseAuc
@@ -122,12 +122,19 @@ def _log_of_truth(rows: Rows, event: int) -> Array:
     return np.asarray(np.log(chosen, out=chosen))
 
 
+def _is_negative(rows: Rows, event: int) -> Array:
+    return (true_class_probability(rows, event) < 0).astype(np.float64)
+
+
 def _logloss_needs(call: Call) -> list[Request]:
     robust = flag(call.options["robust"], "robust")
     return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), CountClasses(complete=False)]
 
 
 def _logloss(call: Call, logs: Sums, sizes: Counts) -> Values:
+    if anywhere(logs.weight < np.add.reduce(sizes.counts, axis=-1)):
+        (negative,) = summarise(call.data.rows, [SumAvailableLoss(_is_negative, (call.event,))])
+        call.warn_if(negative.total > 0, "rows with a negative probability have no log, and are left out.")
     unused_levels = np.add.reduce(sizes.counts == 0, axis=-1)
     return (0 - logs.total) / (logs.weight + unused_levels)
 

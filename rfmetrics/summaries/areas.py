@@ -38,7 +38,7 @@ class Area(NamedTuple):
 
 
 def area_under(ranking: Ranking, height: Height, above: tuple[float, float] = (0.0, 0.0)) -> Area:
-    """Walk a ranking. The sides include `above`: those who outrank all its rows."""
+    """Walk a ranking. The sides include `above`: those who outrank all rows of the first group."""
     if ranking.group_ends is None:
         total, positives, negatives = np.float64(0), np.float64(above[0]), np.float64(above[1])
         for steps in ranking.steps(above, every=False):
@@ -46,7 +46,7 @@ def area_under(ranking: Ranking, height: Height, above: tuple[float, float] = (0
             positives, negatives = steps.tp[-1], steps.fp[-1]
         return Area(total, positives, negatives)
     area = Area(*np.zeros((3, ranking.n_groups)))
-    for steps in ranking.steps(every=False):
+    for steps in ranking.steps(above, every=False):
         assert steps.group is not None
         ends = np.flatnonzero(np.append(steps.group[:-1] != steps.group[1:], True))
         groups = steps.group[ends]

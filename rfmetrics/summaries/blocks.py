@@ -2,6 +2,7 @@
 
 import contextvars
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -26,7 +27,8 @@ def slices(length: int, size: int | None = None) -> list[slice]:
 
 def thread_count(work: int) -> int:
     """How many threads so many numbers deserve. RFMETRICS_THREADS sets the most."""
-    if work < THREADED_FROM:
+    # Off the main thread, the caller is running in parallel already.
+    if work < THREADED_FROM or threading.current_thread() is not threading.main_thread():
         return 1
     if (asked := os.environ.get("RFMETRICS_THREADS", "")).isdecimal():
         return max(int(asked), 1)

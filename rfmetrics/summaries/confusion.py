@@ -141,6 +141,21 @@ class CountClasses(Mergeable):
 
 
 @dataclass(frozen=True)
+class CountLabels(Mergeable):
+    """How often each class, and last a missing label, is true or is `predicted`: over all groups, unweighted."""
+
+    predicted: bool = False
+
+    def cells(self, rows: Rows) -> int:
+        return rows.classes
+
+    def of(self, rows: Rows) -> Counts:
+        codes = rows.estimate if self.predicted else rows.truth
+        counts = CountClasses().of(Rows(codes, codes, None, rows.classes, predicts_classes=True)).counts
+        return Counts(np.concatenate([counts, [len(codes) - np.add.reduce(counts)]]))
+
+
+@dataclass(frozen=True)
 class CountMissing(Mergeable):
     """The number of incomplete rows."""
 

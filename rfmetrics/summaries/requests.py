@@ -1,6 +1,6 @@
 """What a formula asks of the rows, and the one loop that answers it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce, singledispatch
 from typing import Any
 
@@ -34,6 +34,12 @@ class Mergeable(Request):
 def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
     """Answer the requests; the mergeable ones share one pass. Other kinds of rows register their own."""
     return summarise_in_memory(rows, requests)
+
+
+@singledispatch
+def summarise_together(first: Rows, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
+    """`summarise` for several sets of rows from one source, which may then be read once for all."""
+    return [summarise(rows, requests) for rows, requests in jobs.items()]
 
 
 def summarise_in_memory(rows: Rows, requests: Sequence[Request]) -> list[Any]:

@@ -1,6 +1,6 @@
 """Validated columns: what every summary reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -43,6 +43,9 @@ class Rows:
 
     __slots__ = ("cache", "classes", "estimate", "groups", "n_groups", "predicts_classes", "truth", "weights")
 
+    #: False for rows that stay in partitions elsewhere, and can only be summarised.
+    in_memory = True
+
     def __init__(
         self,
         truth: Array,
@@ -75,6 +78,10 @@ class Rows:
         return type(self)(
             **{name: getattr(self, name) for name in Rows.__slots__ if name != "cache"} | changes
         )
+
+    def map(self, change: Callable[["Rows"], "Rows"]) -> "Rows":
+        """Apply a change that works row by row, and so can wait for each partition."""
+        return change(self)
 
     def take(self, index: slice | Array) -> "Rows":
         """Some of the rows, with their numbers as doubles."""

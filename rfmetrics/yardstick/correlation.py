@@ -7,12 +7,13 @@ import numpy as np
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import NUMERIC, Call, Metric
 from rfmetrics.inputs.options import flag
-from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, error
-from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments
+from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments, TakeMoments
 from rfmetrics.summaries.ordered import Concentration
+from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import SumLoss, Sums
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
 
 
 def degrees_of_freedom(moments: Moments) -> Values:
@@ -20,24 +21,25 @@ def degrees_of_freedom(moments: Moments) -> Values:
     return moments.weight - moments.squared_weight / moments.weight
 
 
-def too_few_rows(call: Call, moments: Moments) -> Values:
-    """Where there are fewer than two rows. Refuses what R's moments refuse: infinite values, and no weight."""
-    few = moments.count < 2
+def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
+    """Refuse infinite values and a total weight of zero, unless the result is NA anyway. Returns `excused`."""
     infinite = (moments.truth.squares != moments.truth.squares) | (moments.products != moments.products)
-    call.refuse_if(infinite & ~few, "`truth` or `estimate` has infinite values. Drop those rows.")
-    call.refuse_if(
-        (moments.weight == 0) & ~few, "all `case_weights` are zero. Give some row a positive weight."
-    )
-    return few
+    call.refuse_if(infinite & ~excused, "`truth` or `estimate` has infinite values. Drop those rows.")
+    call.refuse_if((moments.weight == 0) & ~excused, "all `case_weights` are zero. Give some row a weight.")
+    return excused
 
 
 def _correlation(call: Call, moments: Moments) -> Values:
-    spread = moments.truth.squares * moments.estimate.squares
-    undefined = too_few_rows(call, moments) | (spread == 0)
+    correlation = moments.products / np.sqrt(moments.truth.squares * moments.estimate.squares)
+    if not anywhere(correlation != correlation):
+        return correlation
+    rows = call.data.rows
+    plain = moments if rows.weights is None else summarise(rows, [TakeMoments(weighted=False)])[0]
+    constant = (plain.count < 2) | (plain.truth.squares == 0) | (plain.estimate.squares == 0)
     call.warn_if(
-        undefined, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
+        constant, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
     )
-    return na_where(undefined, moments.products / np.sqrt(spread))
+    return na_where(check_moments(call, moments, excused=constant), correlation)
 
 
 def _rsq(call: Call, moments: Moments) -> Values:
@@ -52,7 +54,9 @@ def _ccc(call: Call, moments: Moments) -> Values:
     divisor = moments.weight if flag(call.options["bias"], "bias") else degrees_of_freedom(moments)
     truth, estimate = moments.truth, moments.estimate
     distance = (truth.squares + estimate.squares) / divisor + truth.gap(estimate) ** 2
-    return na_where(too_few_rows(call, moments), 2 * moments.products / divisor / distance)
+    return na_where(
+        check_moments(call, moments, moments.count < 2), 2 * moments.products / divisor / distance
+    )
 
 
 def _signed_errors(rows: Rows) -> Array:
@@ -70,8 +74,10 @@ def _iic(call: Call, moments: Moments, sides: Sums) -> Values:
     )
 
 
-def _gini_coef(call: Call, moments: Moments, concentration: tuple[Values, Values]) -> Values:
+def _gini_coef(call: Call, moments: Moments, ends: Extremes, concentration: tuple[Values, Values]) -> Values:
     truth, few = moments.truth, moments.count < 2
+    unbounded = (ends.low == -np.inf) & (ends.high == np.inf)
+    call.refuse_if(unbounded, "`truth` holds both Inf and -Inf, so it has no sum. Drop those rows.")
     mean = truth.origin + truth.offset
     # A sum of zero comes out as rounding error.
     undefined = (truth.squares == 0) | (mean * mean * moments.weight <= 1e-32 * truth.squares)
@@ -83,7 +89,9 @@ RSQ = Metric("rsq", NUMERIC, "maximize", (0, 1), (MOMENTS,), _rsq)
 RSQ_TRAD = Metric("rsq_trad", NUMERIC, "maximize", (-np.inf, 1), (SQUARED_ERROR, TRUTH_MOMENTS), _rsq_trad)
 CCC = Metric("ccc", NUMERIC, "maximize", (-1, 1), (MOMENTS,), _ccc, weights_repeat_rows=False)
 IIC = Metric("iic", NUMERIC, "maximize", (-1, 1), (MOMENTS, SumLoss(_signed_errors)), _iic)
-GINI_COEF = Metric("gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, Concentration()), _gini_coef)
+GINI_COEF = Metric(
+    "gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, TruthExtremes(), Concentration()), _gini_coef
+)
 
 
 @RSQ.public

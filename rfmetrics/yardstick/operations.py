@@ -6,8 +6,9 @@ from typing import Any
 
 from rfmetrics.engine.metric import CLASS, REGISTRY, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
+from rfmetrics.engine.source import Source
 from rfmetrics.inputs.containers import holds_numbers
-from rfmetrics.inputs.frames import frame_and_keys, get_column
+from rfmetrics.inputs.frames import get_column
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, nearest
 from rfmetrics.yardstick.agreement import ACCURACY, KAP
@@ -79,7 +80,7 @@ def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = T
     1     rsq   standard   0.879436
     2     mae   standard   0.545071
     """
-    frame, _ = frame_and_keys(data, by)
+    frame = Source(data, truth, (), estimate, None, by).frame
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]

@@ -14,7 +14,7 @@ from rfmetrics.summaries.ordered import InterquartileRange, NaiveError
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
-from rfmetrics.yardstick.correlation import degrees_of_freedom, too_few_rows
+from rfmetrics.yardstick.correlation import check_moments, degrees_of_freedom
 from rfmetrics.yardstick.errors import POSITIVE
 
 
@@ -47,7 +47,7 @@ def _mase(call: Call, errors: Sums, exact: Sums, naive: Sums | None = None) -> V
 
 def _rpd(call: Call, squares: Sums, moments: Moments) -> Values:
     deviation = np.sqrt(moments.truth.squares / degrees_of_freedom(moments))
-    return na_where(too_few_rows(call, moments), deviation / np.sqrt(squares.mean))
+    return na_where(check_moments(call, moments, moments.count < 2), deviation / np.sqrt(squares.mean))
 
 
 def _rpiq(call: Call, squares: Sums, spread: Values) -> Values:
