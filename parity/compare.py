@@ -125,6 +125,8 @@ def _like(value: Any, other: Any) -> Any:
             return Matrix(cells, tuple(value.columns) or None, value.rows)
     if isinstance(value, Num) and value.names and isinstance(other, Record):
         return Record({name: num(x) for name, x in zip(value.names, value.values, strict=True)})
+    if isinstance(value, Text) and not value.values and isinstance(other, Seq):
+        return Seq(())  # an empty column of objects
     return value
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from parity.case import NPEL, RFSRC, YARDSTICK, Case, Outcome, case
-from parity.fixtures import load, record, version_folders
+from parity.fixtures import Recording, load, record, version_folders
 from parity.judge import judge
 from parity.r.live import LiveR
 from parity.source import describe
@@ -19,6 +19,7 @@ _CREDIT = """\
 Out-of-bag predictions of a 100-tree randomForestSRC forest (Ishwaran and Kogalur) on the 150 irises
 measured by Edgar Anderson (1935) and published by R. A. Fisher (1936), as shipped in R's datasets package.
 y is the species, prob the predicted probabilities and yhat the likeliest species; virginica is 0 or 1."""
+_ROW = "{:48}{:>17}{:>19}"
 _SHOWN_MEMBERS = ("userAcc", "overallAcc", "kappa", "sens", "spec", "F1", "gmean")
 
 
@@ -54,22 +55,25 @@ def show() -> tuple[str, bool]:
     lines, agreed = [_CREDIT], []
     for package in (RFSRC, NPEL, YARDSTICK):
         recording = load(newest[package] / "iris.jsonl")
-        title = f"{package} {recording.package_version}, recorded in R {recording.r_version}"
-        lines += ["", title, f"{'':24}{'rfmetrics':>22}{'R':>22}"]
+        title = f"{package} {recording.package_version} in R {recording.r_version}"
+        lines += ["", _ROW.format(title, "rfmetrics", "R")]
         for call, made in recording.cases:
-            same, rows = _compared(made, recording)
-            lines += [f"  {call}{'' if same else '   DIFFERS'}", *rows]
+            same, rows = _compared(call, made, recording)
+            lines += rows
             agreed.append(same)
     lines += ["", f"{sum(agreed)} of {len(agreed)} results equal R's to a relative 1e-12."]
     return "\n".join(lines), all(agreed)
 
 
-def _compared(made: Case, recording: Any) -> tuple[bool, list[str]]:
+def _compared(call: str, made: Case, recording: Recording) -> tuple[bool, list[str]]:
     verdict = judge(made, recording)
     if verdict.differences or verdict.entries:
-        return False, verdict.explain().splitlines()
+        return False, [f"  {call}   DIFFERS", *verdict.explain().splitlines()]
     pairs = zip(_lines(verdict.ours.value), _lines(verdict.r.value), strict=True)
-    return True, [f"    {name:20}{ours:>22}{theirs:>22}" for (name, ours), (_, theirs) in pairs]
+    rows = [(f"    {name}", ours, theirs) for (name, ours), (_, theirs) in pairs]
+    if rows[0][0].strip():
+        return True, [f"  {call}", *(_ROW.format(*row) for row in rows)]
+    return True, [_ROW.format(f"  {call}", *rows[0][1:]), *(_ROW.format(*row) for row in rows[1:])]
 
 
 def _lines(value: Any, name: str = "") -> Iterator[tuple[str, str]]:

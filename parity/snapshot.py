@@ -41,7 +41,7 @@ def read_snapshot(text: SerializedData) -> Any:
 
 
 class ResultSnapshot(SingleFileSnapshotExtension):
-    """Use as `snapshot.use_extension(ResultSnapshot)`; subclass it to set `rel` and `abs`.
+    """Use as `assert snapshot.use_extension(ResultSnapshot) == result`; subclass it to set `rel` and `abs`.
 
     It takes any result of rfmetrics, or an rpy2 object. syrupy writes each file atomically.
     """
@@ -51,10 +51,8 @@ class ResultSnapshot(SingleFileSnapshotExtension):
     rel, abs = RELATIVE, ABSOLUTE
 
     def serialize(self, data: SerializableData, **filters: Any) -> SerializedData:
-        if any(x is not None for x in filters.values()):
-            raise TypeError(
-                "ResultSnapshot has no `include`, `exclude` or `matcher`: pass the part that you want"
-            )
+        if filters.get("include") or filters.get("exclude"):
+            raise TypeError("ResultSnapshot has no `include` or `exclude`: pass the part that you want")
         value = from_rpy2(data) if is_rpy2(data) else from_python(data)
         content = {"format": FORMAT, "version": VERSION, "value": encode(value)}
         return json.dumps(content, ensure_ascii=False, allow_nan=False, indent=1) + "\n"

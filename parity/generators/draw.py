@@ -136,7 +136,11 @@ class Draw:
             shares[chosen] = 0
         elif self.has("rare"):
             shares[chosen] /= 8
-        return self.rng.choice(k, self.rows, p=shares / shares.sum())
+        codes = self.rng.choice(k, self.rows, p=shares / shares.sum())
+        # Left to chance, short data would mostly lack a class.
+        wanted = np.flatnonzero(shares)[: self.rows]
+        codes[: len(wanted)] = wanted
+        return self.rng.permutation(codes)
 
     def _probabilities(self, codes: Any, k: int) -> Floats:
         right = np.eye(k)[codes]

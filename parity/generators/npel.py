@@ -40,7 +40,7 @@ def _categorical(draw: Draw) -> tuple[list[Any], dict[str, Any]]:
         options["classNames"] = Text(tuple(f"class {j}" for j in range(k)))
     ordered = draw.chance(0.05)
     pred, valid = (Factor(x.codes, levels, ordered) for x in (draw.predicted(prob, levels), y))
-    if draw.chance(0.15):
+    if draw.rows and draw.chance(0.15):  # an empty Python list is neither text nor numbers
         return [Text(tuple(labels_of(x))) for x in (pred, valid)], options
     if draw.chance(0.3):  # each input with its own levels, in its own order
         pred = factor(labels_of(pred), dict.fromkeys(filter(None, labels_of(pred))), ordered)

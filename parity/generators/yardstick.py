@@ -6,21 +6,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from rfmetrics.catalog import METRICS
 
 from parity.case import YARDSTICK, Case, case
 from parity.generators.draw import Draw, Subject
-from parity.ledger.requests import CURVES, cross_table
-from parity.values import NA, Column, Factor, Frame, Matrix, Num, Text, length, num, take
+from parity.ledger.requests import CURVES, KIND, cross_table
+from parity.values import NA, Column, Factor, Frame, Matrix, Num, Text, labels_of, length, num, take
+from rfmetrics.catalog import METRICS
 
-KINDS = ("class", "prob", "ordered_prob", "numeric")
 # These take a column for each class even when there are two.
 ALL_COLUMNS = ("roc_aunp", "roc_aunu", "ranked_prob_score")
 TRUTH, ESTIMATE = Column("obs"), Column("pred")
 
 
 def registered(*kinds: str) -> list[Any]:
-    return [m for m in METRICS.values() if m.package == YARDSTICK and m.kind.name in kinds]
+    return [METRICS[name] for name, kind in KIND.items() if kind in kinds]
 
 
 @dataclass
@@ -85,7 +84,7 @@ def draw_options(
         "mae_train": [-1.0] if malformed else [0.7, 20.0],
         "costs": [_costs(draw, levels) if "costs" in names else None],
     }
-    return draw.options(**{x: draw.pick(*choices[x]) for x in names if x != "case_weights"})
+    return draw.options(**{x: draw.pick(*choices[x]) for x in names})
 
 
 def _costs(draw: Draw, levels: tuple[str, ...]) -> Frame:
@@ -109,7 +108,7 @@ def as_frame(draw: Draw, columns: dict[str, Any], options: dict[str, Any], weigh
     """The columns as a frame, at times with weights and groups, which are then added to `options`."""
     if weights and draw.chance(0.4):
         columns["w"], options["case_weights"] = draw.weights(), Column("w")
-    if draw.chance(0.5):
+    if draw.chance(0.5 if draw.rows > 12 else 0.3):
         by = ("fold", "site") if draw.chance(0.15) else ("fold",)
         columns |= {name: group_keys(draw) for name in by}
         options["by"] = Text(by)
@@ -127,6 +126,11 @@ def _vector_case(draw: Draw, name: str, truth: Any, estimate: Any, options: dict
 def _class_metric(metric: Any, draw: Draw) -> Case:
     data = classes(draw)
     options = draw_options(draw, metric.name, metric.options, data.truth.levels)
+    if draw.chance(0.05) and draw.rows and options.get("weighting", "none") == "none":
+        if "event_level" in metric.options:
+            options["event_level"] = draw.pick("first", "second")
+        truth, estimate = (Text(tuple(labels_of(x))) for x in (data.truth, data.estimate))
+        return _vector_case(draw, metric.name, truth, estimate, options)
     if draw.chance(0.7):
         return _vector_case(draw, metric.name, data.truth, data.estimate, options)
     if draw.chance(0.3):
@@ -180,7 +184,7 @@ def subjects() -> list[Subject]:
     return [
         *(
             Subject(m.name, YARDSTICK, m.r_name, partial(makers.get(m.kind.name, _prob_metric), m), share=2)
-            for m in registered(*KINDS)
+            for m in registered(*KIND.values())
         ),
         *(Subject(name, YARDSTICK, name, partial(_curve, name), share=2) for name in CURVES),
     ]

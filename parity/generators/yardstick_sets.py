@@ -47,9 +47,12 @@ def _metric_set(draw: Draw) -> Case:
         options = draw_options(draw, "metric_set", ["na_rm"])
         made = Call("metric_set", tuple(_tweaked(draw, m) for m in members))
         return case(YARDSTICK, made, _numeric_frame(draw, options), TRUTH, ESTIMATE, **options)
-    kinds = ["class", "prob", "ordered_prob", *(["numeric"] if draw.shape == "malformed" else [])]
-    members = _members(draw, draw.integer(1, 4), *kinds)
+    members = _members(draw, draw.integer(1, 4), "class", "prob", "ordered_prob")
+    if draw.shape == "malformed" and draw.chance(0.3):
+        members += _members(draw, 1, "numeric")
     names = {m.name for m in members}
+    if "ranked_prob_score" in names:  # it needs an ordered truth, on which R's classification_cost stops
+        members = [m for m in members if m.name != "classification_cost"]
     data = classes(draw, "ranked_prob_score" in names, 3 if names.intersection(ALL_COLUMNS) else None)
     levels = data.truth.levels
     options = draw_options(draw, "metric_set", _SHARED[: 3 if len(levels) > 2 else 2], levels)

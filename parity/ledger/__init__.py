@@ -11,10 +11,12 @@ from parity.ledger.requests import split_yardstick
 # Each module has a list ENTRIES. The first entry that applies decides, so refusals come first.
 _MODULES = (
     "refusals",
+    "rbase",
     "rfsrc",
     "imbalanced",
     "npel",
     "yardstick_calls",
+    "yardstick_frames",
     "yardstick_classes",
     "yardstick_numeric",
     "rounding",

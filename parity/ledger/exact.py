@@ -3,10 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from decimal import Decimal, DecimalException, localcontext
+from decimal import Decimal, localcontext
 from typing import Any
-
-import numpy as np
 
 from parity.case import Case
 from parity.ledger.requests import scored
@@ -72,12 +70,12 @@ def exact(made: Case) -> float | None:
     if not (rows := scored(made)):
         return None
     rows = rows.take(rows.w > 0)
-    columns = [rows.truth.values, rows.estimate.values, rows.w]
-    if not np.isfinite(columns).all():
-        return None
-    y, e, w = ([Decimal(x) for x in column.tolist()] for column in columns)
+    y, e, w = (
+        [Decimal(x) for x in column.tolist()] for column in (rows.truth.values, rows.estimate.values, rows.w)
+    )
     with localcontext(prec=60):
         try:
-            return float(DEFINITIONS[made.function](_Pairs(y, e, w, made.call.options)))
-        except (DecimalException, ValueError):  # a division by zero; a negative count
+            value = float(DEFINITIONS[made.function](_Pairs(y, e, w, made.call.options)))
+        except (ArithmeticError, ValueError):  # a division by zero, an infinity, a negative count
             return None
+    return value if math.isfinite(value) else None

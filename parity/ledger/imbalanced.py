@@ -99,7 +99,9 @@ def _areas_from_finite_rows(made: Case, ask: Ask) -> Outcome:
     rare, scores = num(problem.rare[problem.finite]), problem.scores[problem.finite]
     area, chance = ask(case(RFSRC, "get.pr.auc", rare, Num(scores))).value.values
     y = Factor(rare.values.astype(np.int64), ("0", "1"))
-    auc = ask(case(RFSRC, "get.auc", y, Matrix(np.column_stack([1 - scores, scores])))).value
+    given = problem.prob.values[problem.finite]
+    others = 1 - scores if given.ndim == 1 else np.clip(given[:, 1 - problem.minority], 0, 1)
+    auc = ask(case(RFSRC, "get.auc", y, Matrix(np.column_stack([others, scores])))).value
     return _patched(ask(made), {"auc": auc, "pr.auc": num(area), "pr.auc.rand": num(chance)})
 
 
@@ -132,8 +134,8 @@ def _zero_rate(made: Case) -> bool:
     if made.function == OPTIMIZE:
         best = _best_step(made)
         return best is not None and _has_zero(problem.rates(best[1]))
-    # At a cutoff of 0 or 1, a random score has a rate of 0 too.
-    return _cutoff(made) in (0, 1) or _has_zero(problem.rates(_cutoff(made), made.option("robust", False)))
+    in_baseline = _cutoff(made) in (0, 1) or not problem.rare.any()
+    return in_baseline or _has_zero(problem.rates(_cutoff(made), made.option("robust", False)))
 
 
 def _best_step(made: Case) -> tuple[int, float] | None:
@@ -231,6 +233,18 @@ ENTRIES = [
         applies=_two_classes(lambda problem: not problem.finite.all()),
         expect=_areas_from_finite_rows,
         shown=("auc", "pr.auc"),
+    ),
+    Entry(
+        name="imbalanced-brier-all-missing",
+        versions=FOREST,
+        functions=IMBALANCED,
+        when="no row with a probability",
+        r_gives="`brier` is 0",
+        we_give="NA, as from `get.brier.error`",
+        example=case(RFSRC, PERFORMANCE, _Y, num([NA] * 6)),
+        applies=_two_classes(lambda problem: not problem.finite.any()),
+        expect=lambda made, ask: _patched(ask(made), {"brier": num(NA), "brier.norm": num(NA)}),
+        shown=("brier",),
     ),
     Entry(
         name="imbalanced-auc-unavailable",

@@ -66,7 +66,7 @@ def _class_names(made: Case) -> dict[str, str] | None:
     """Each label's name, if every label is the number of one."""
     given, labels = made.option("classNames"), _labels(made)
     names = {str(i + 1): name for i, name in enumerate(given.values)} if given else {}
-    return names if labels and set(labels) <= set(names) else None
+    return names if names and set(labels) <= set(names) else None
 
 
 def _spare_names(made: Case) -> bool:

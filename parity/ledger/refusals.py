@@ -1,13 +1,11 @@
 """Malformed input, for which R returns a meaningless number and we refuse."""
 
-from typing import Any
-
 import numpy as np
 
 from parity.case import NPEL, RFSRC, YARDSTICK, Case, case
 from parity.ledger.entry import Entry, refuse
-from parity.ledger.requests import BOTH, CURVES, rows_of, vector_forms
-from parity.values import NA, Factor, Matrix, Num, factor, length, matrix, num
+from parity.ledger.requests import BOTH, CURVES, misnamed, rows_of, vector_forms
+from parity.values import NA, Column, Factor, Matrix, Num, factor, length, matrix, num
 
 FOREST, MAPS = {RFSRC: ("3.6.0",)}, {NPEL: ("0.3.8",)}
 PR = ("get.pr.auc", "get.pr.curve")
@@ -34,57 +32,52 @@ def _lengths_differ(made: Case) -> bool:
 
 
 def _negative_weight(made: Case) -> bool:
-    weights = made.option("weights") if made.package == NPEL else rows_of(made).weights
+    call = made.args[0] if made.function == "tidy" else made.call
+    weights = call.options.get("weights" if made.package == NPEL else "case_weights")
+    if isinstance(weights, Column):
+        weights = call.args[0].columns[weights.name]
     return weights is not None and bool((weights.values < 0).any())
 
 
 def _out_of_order(made: Case) -> bool:
-    if made.function == "get.confusion" and isinstance(made.args[1], Factor):
-        return False
-    if not (pair := _classes_and_columns(made)):
-        return False
-    levels, names = pair[0].levels, tuple(x.removeprefix(".pred_") for x in pair[1].columns or ())
-    if len(names) == 1 and len(levels) == 2:
-        return names[0] == levels[made.option("event_level") != "second"]
-    return names != levels and sorted(names) == sorted(levels)
+    pair = _classes_and_columns(made)
+    return pair is not None and misnamed(*pair, made.call.options)
 
 
 def _wrong_width(made: Case) -> bool:
-    pair = _classes_and_columns(made) if made.function not in (*PR, *IMBALANCED) else None
-    if pair:
-        return bool(pair[1].values.shape[1] != len(pair[0].levels))
-    return isinstance(made.args[-1], Matrix) and made.function in (*PR, *IMBALANCED) and _too_wide(made)
-
-
-def _too_wide(made: Case) -> bool:
-    two_classes = isinstance(made.args[0], Num) or len(made.args[0].levels) == 2
-    return two_classes and made.args[-1].values.shape[1] > 2
+    y, prob = made.args[0], made.args[-1]
+    if not isinstance(prob, Matrix):
+        return False
+    if made.function in (*PR, *IMBALANCED):
+        return (isinstance(y, Num) or len(y.levels) == 2) and prob.values.shape[1] > 2
+    return isinstance(y, Factor) and prob.values.shape[1] != len(y.levels)
 
 
 def _foreign_names(made: Case) -> bool:
-    y: Any = made.args[0]
-    if not isinstance(prob := made.args[-1], Matrix) or len(prob.columns or ()) < 2:
-        return False
-    return set(prob.columns or ()) != set(y.levels if isinstance(y, Factor) else "01")
+    pair = _classes_and_columns(made)
+    return pair is not None and set(pair[1].columns or pair[0].levels) != set(pair[0].levels)
 
 
 def _levels_differ(made: Case) -> bool:
     y, yhat = made.args
     if not (isinstance(y, Factor) and isinstance(yhat, Factor)):
         return False
-    return y.levels != yhat.levels
+    # get.misclass.error compares labels, so their order is harmless.
+    return y.levels != yhat.levels if made.function == "get.confusion" else set(y.levels) != set(yhat.levels)
 
 
 def _bad_prevalence_rule(made: Case) -> bool:
     relfrq, prob = made.option("class.relfrq"), made.args[0].values
-    return relfrq is not None and (length(relfrq) != 2 or not np.isfinite(prob).all())
+    if relfrq is None:
+        return False
+    return length(relfrq) != 2 or not np.isfinite(prob[:, relfrq.values.argmin()]).all()
 
 
 ENTRIES = [
     Entry(
         name="lengths-differ",
-        versions=FOREST | MAPS,
-        functions=(*_ON_PROBABILITIES, "get.misclass.error", "classAcc"),
+        versions=FOREST | BOTH | MAPS,
+        functions=(*_ON_PROBABILITIES, "get.misclass.error", "classAcc", *vector_forms("prob")),
         when="inputs of different lengths",
         r_gives="the shorter one is recycled",
         we_give="refused",
@@ -95,7 +88,7 @@ ENTRIES = [
     Entry(
         name="negative-weights",
         versions=BOTH | MAPS,
-        functions={*vector_forms("class", "numeric"), *_PROB_METRICS, "classAcc"},
+        functions={*vector_forms("class", "numeric"), *_PROB_METRICS, "conf_mat", "tidy", "classAcc"},
         when="a negative weight",
         r_gives="used as it is, so an accuracy can pass 1",
         we_give="refused",
@@ -140,8 +133,9 @@ ENTRIES = [
     Entry(
         name="levels-differ",
         versions=FOREST,
-        functions=("get.confusion",),
-        when="a predicted factor with other levels than the observed one, or the same in another order",
+        functions=("get.confusion", "get.misclass.error"),
+        when="a predicted factor with other levels than the observed one; in `get.confusion`, "
+        "also the same levels in another order",
         r_gives="the diagonal is taken for the correct predictions",
         we_give="refused",
         example=case(RFSRC, "get.confusion", AABB, factor("aabb", "ba")),
@@ -149,10 +143,21 @@ ENTRIES = [
         expect=refuse,
     ),
     Entry(
+        name="bayes-rule-unnamed-columns",
+        versions=FOREST,
+        functions=("get.bayes.rule",),
+        when="probability columns without names",
+        r_gives="an empty factor",
+        we_give="refused",
+        example=case(RFSRC, "get.bayes.rule", matrix(_PROB.values)),
+        applies=lambda made: made.args[0].columns is None,
+        expect=refuse,
+    ),
+    Entry(
         name="prevalence-rule-input",
         versions=FOREST,
         functions=("get.bayes.rule",),
-        when="`class.relfrq` with other than two classes, or with a probability that is not finite",
+        when="`class.relfrq` with other than two classes, or with a minority probability that is not finite",
         r_gives="a class all the same",
         we_give="refused",
         example=case(

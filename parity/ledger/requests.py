@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from rfmetrics.catalog import METRICS
 
 from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Split
@@ -30,6 +29,7 @@ from parity.values import (
     num,
     take,
 )
+from rfmetrics.catalog import METRICS
 
 BOTH = {YARDSTICK: ("1.3.2", "1.4.0")}
 ONLY_OLD, ONLY_NEW = {YARDSTICK: ("1.3.2",)}, {YARDSTICK: ("1.4.0",)}
@@ -44,10 +44,11 @@ _SUMMARY = (
     "accuracy", "kap", "sens", "spec", "ppv", "npv", "mcc", "j_index", "bal_accuracy",
     "detection_prevalence", "precision", "recall", "f_meas",
 )  # fmt: skip
+# The metrics proper: curves, fairness and conf_mat are registered too, but have no vector form.
 KIND = {
-    m.r_name: m.kind.name
-    for m in METRICS.values()
-    if m.package == YARDSTICK and m.kind.name in ("class", "prob", "ordered_prob", "numeric")
+    name: m.kind.name
+    for name, m in sorted(METRICS.items())
+    if m.package == YARDSTICK and m.vector and m.kind.name in ("class", "prob", "ordered_prob", "numeric")
 }
 
 
@@ -91,6 +92,21 @@ def scored(made: Case) -> Rows | None:
         return None
     gaps = missing(rows.truth) | missing(rows.estimate) | np.isnan(rows.w)
     return None if gaps.any() and not made.option("na_rm", True) else rows.take(~gaps)
+
+
+def complete(made: Case) -> Rows:
+    """For an entry whose predicate has found that there are rows to score."""
+    rows = scored(made)
+    assert rows
+    return rows
+
+
+def misnamed(truth: Factor, scores: Matrix, options: Mapping[str, Any]) -> bool:
+    """Whether the columns carry the classes' names in another order, or a lone one that of the non-event."""
+    levels, names = truth.levels, tuple(x.removeprefix(".pred_") for x in scores.columns or ())
+    if len(names) == 1 and len(levels) == 2:
+        return names[0] == levels[int(options.get("event_level") != "second")]
+    return names != levels and sorted(names) == sorted(levels)
 
 
 def cross_table(truth: Factor, estimate: Factor, weights: Floats) -> Matrix:
@@ -153,7 +169,7 @@ def _members(metric: Call | Function) -> Iterator[Member]:
     elif metric.function == "metric_tweak":
         yield from (replace(x, presets={**x.presets, **metric.options}) for x in _members(metric.args[1]))
     elif metric.function == "get_metrics":
-        yield from (Member(name, {}) for name in sorted(KIND) if KIND[name] == metric.args[0])
+        yield from (Member(name, {}) for name in KIND if KIND[name] == metric.args[0])
     else:
         yield Member(str(metric.function), {}, metric.args[0] if metric.args else None)
 
@@ -210,6 +226,9 @@ def _cell(made: Case, member: Member, group: Frame) -> list[list[Case]]:
 
 def _vector_case(name: str, rows: Rows, options: Mapping[str, Any]) -> Case:
     known = {key: x for key, x in options.items() if key in METRICS[name].options}
+    scores = rows.estimate
+    if isinstance(scores, Matrix) and scores.values.shape[1] == 1 and not misnamed(rows.truth, scores, known):
+        rows = replace(rows, estimate=Num(scores.values[:, 0]))
     return rows.given_to(case(YARDSTICK, f"{name}_vec", **known))
 
 
@@ -220,8 +239,7 @@ def _estimates(made: Case, cells: list[list[list[Case]]]) -> Split:
     def join(answers: Sequence[Outcome], ask: Ask) -> Outcome:
         if stopped := next((x for x in answers if x.stopped), None):
             return stopped
-        # R may stop on the option alone, which changes no row but its estimate.
-        table = ask.r(made.with_options(event_level=None) if made.option("event_level") == "second" else made)
+        table = ask.r(_same_rows(made, parts))
         if table.stopped:
             return table
         found = {part: answer.value.values[0] for part, answer in zip(parts, answers, strict=True)}
@@ -234,6 +252,18 @@ def _estimates(made: Case, cells: list[list[list[Case]]]) -> Split:
         return Outcome(Frame(columns), any(x.warned for x in answers))
 
     return Split(parts, join)
+
+
+def _same_rows(made: Case, parts: Sequence[Case]) -> Case:
+    """A call with the same keys and names, less the ordered truth and the option on which R may stop."""
+    made = made.with_options(event_level=None)
+    if not isinstance(made.args[0], Frame) or any(x.function == "ranked_prob_score_vec" for x in parts):
+        return made
+    frame = made.args[0]
+    columns = {
+        name: replace(x, ordered=False) if isinstance(x, Factor) else x for name, x in frame.columns.items()
+    }
+    return made.with_args(Frame(columns), *made.args[1:])
 
 
 def _largest_range(rates: list[list[float]]) -> float:

@@ -56,6 +56,16 @@ def _every_loss_missing(made: Case) -> bool:
     return not made.option("vector") and bool((missing(y)[:, None] | np.isnan(prob.values)).all())
 
 
+def _one_missing_row(made: Case) -> bool:
+    prob = made.args[-1]
+    return isinstance(prob, Matrix) and len(prob.values) == 1 and bool(np.isnan(prob.values).all())
+
+
+def _from_the_row_twice(made: Case, ask: Ask) -> Outcome:
+    answer = ask(made.with_args(*(take(x, [0, 0]) for x in made.args)))
+    return replace(answer, value=take(answer.value, [0])) if isinstance(answer.value, Factor) else answer
+
+
 def _positive_class(truth: Factor | Num) -> tuple[tuple[str, ...], int, Floats]:
     """The classes in column order, the positive one's position, and the labels as 0, 1 or NA."""
     if isinstance(truth, Num):
@@ -183,6 +193,17 @@ ENTRIES = [
         expect=lambda made, ask: Outcome(num(NA)),
     ),
     Entry(
+        name="bayes-rule-one-missing-row",
+        versions=FOREST,
+        functions=("get.bayes.rule", "get.confusion"),
+        when="a single row, all of it missing",
+        r_gives="an NA for each class, on which `get.confusion` stops",
+        we_give="one NA",
+        example=case(RFSRC, "get.bayes.rule", matrix([[NA, NA]], "ab")),
+        applies=_one_missing_row,
+        expect=_from_the_row_twice,
+    ),
+    Entry(
         name="logloss-unnamed-columns",
         versions=FOREST,
         functions=("get.logloss",),
@@ -249,6 +270,17 @@ ENTRIES = [
         example=_pr(factor("aabbb"), matrix([*_PERFECT, [0.1, 0.9]], "ab")),
         applies=_wrong_column,
         expect=_as_plain_scores,
+    ),
+    Entry(
+        name="pr-stray-warning",
+        versions=FOREST,
+        functions=PR,
+        when="an odd number of levels",
+        r_gives="the result for more than two classes, and a warning about the lengths of its own vectors",
+        we_give="that result, with no warning",
+        example=_pr(factor("abc", "abc"), num([0.1, 0.2, 0.3])),
+        applies=lambda made: isinstance(made.args[0], Factor) and len(made.args[0].levels) % 2,
+        expect=lambda made, ask: replace(ask(made), warned=False),
     ),
     Entry(
         name="pr-constant-score",

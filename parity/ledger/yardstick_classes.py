@@ -1,14 +1,15 @@
 """yardstick: class and probability metrics, and curves."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry
 from parity.ledger.refusals import AABB, SCORES
-from parity.ledger.requests import BOTH, ONLY_NEW, cross_table, scored, stack
-from parity.values import NA, Column, Frame, Num, factor, labels_of, length, num, take
+from parity.ledger.requests import BOTH, ONLY_NEW, complete, cross_table, scored, stack
+from parity.values import NA, Column, Factor, Frame, Num, factor, labels_of, length, num, take
 
 _ON_TRUE_NEGATIVES = (
     "spec", "specificity", "fall_out", "j_index", "bal_accuracy", "roc_dist", "sedi",
@@ -17,12 +18,9 @@ _ON_TRUE_NEGATIVES = (
 
 
 def _softmax_undone(made: Case, ask: Ask) -> Outcome:
-    weights = made.option("case_weights").values
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rows = scored(made)
-        assert rows
-        logs = np.log(weights / (rows.w.max(initial=0) or 1))
-    return ask.r(made.with_options(case_weights=Num(logs)))
+    rows = complete(made)
+    rows = rows.take(rows.w > 0)
+    return ask.r(replace(rows, weights=Num(np.log(rows.w / rows.w.max(initial=0)))).given_to(made))
 
 
 def _averaged(made: Case) -> bool:
@@ -31,9 +29,9 @@ def _averaged(made: Case) -> bool:
 
 def _no_true_negatives(made: Case) -> bool:
     rows = scored(made)
-    if not rows or not _averaged(made) or (rows.w == np.round(rows.w)).all():
+    if not rows or not isinstance(rows.truth, Factor) or not _averaged(made):
         return False
-    if rows.truth.levels != rows.estimate.levels:
+    if (rows.w == np.round(rows.w)).all() or rows.truth.levels != rows.estimate.levels:
         return False
     cells = cross_table(rows.truth, rows.estimate, rows.w).values
     return any(not np.delete(np.delete(cells, j, 0), j, 1).any() for j in range(len(cells)))
@@ -48,19 +46,26 @@ def _with_exact_sums(made: Case, ask: Ask) -> Outcome:
 
 def _empty(made: Case) -> bool:
     rows = scored(made)
-    return rows is not None and length(rows.truth) == 0
+    return rows is not None and not rows.w.any()
 
 
-def _nan_for_zero(made: Case, ask: Ask) -> Outcome:
+def _nan(made: Case, ask: Ask) -> Outcome:
     answer = ask(made)
     return answer if answer.stopped else replace(answer, value=num(np.nan))
 
 
-def _no_events(made: Case) -> bool:
-    if not (rows := scored(made)):
-        return False
+def _absent(made: Case) -> Any:
+    """Which classes have no weight, the event first; None if all have none."""
+    rows = scored(made)
+    if not rows or not rows.w.any():
+        return None
     absent = np.bincount(rows.truth.codes, rows.w, len(rows.truth.levels)) == 0
-    return bool(absent.any() if _averaged(made) else absent[int(made.option("event_level") == "second")])
+    return absent[::-1] if made.option("event_level") == "second" else absent
+
+
+def _no_events(made: Case) -> bool:
+    absent = _absent(made)
+    return absent is not None and bool(absent.any() if _averaged(made) else absent[0])
 
 
 def _undefined_gain(made: Case, ask: Ask) -> Outcome:
@@ -70,6 +75,23 @@ def _undefined_gain(made: Case, ask: Ask) -> Outcome:
     # Under macro_weighted, the absent class has no weight.
     skipped = made.option("estimator") == "macro_weighted"
     return Outcome(answer.value if skipped else num(NA), warned=True)
+
+
+def _only_events(made: Case) -> bool:
+    absent = _absent(made)
+    return absent is not None and (~absent).sum() == 1
+
+
+def _one_margin(made: Case) -> bool:
+    rows = scored(made)
+    if not rows or (rows.w == np.round(rows.w)).all():
+        return False
+    return any(len(set(x.codes[rows.w > 0])) == 1 for x in (rows.truth, rows.estimate))
+
+
+def _unweighted(made: Case, ask: Ask) -> Outcome:
+    rows = complete(made)
+    return ask(replace(rows.take(rows.w > 0), weights=None).given_to(made))
 
 
 def _rates_from_the_full_curve(made: Case, ask: Ask) -> Outcome:
@@ -84,7 +106,12 @@ def _rates_from_the_full_curve(made: Case, ask: Ask) -> Outcome:
         curve = take(full.value, of_row == name)
         at = np.searchsorted(curve.columns[".threshold"].values, grid)
         at[-1] = length(curve) - 1
-        pieces.append(Frame({**take(curve, at).columns, ".threshold": Num(grid)}))
+        columns = {**take(curve, at).columns, ".threshold": Num(grid)}
+        for rate in ("specificity", "sensitivity"):
+            # R fixes the two end rows even where a rate is undefined.
+            if np.isnan(curve.columns[rate].values).any():
+                columns[rate].values[1:-1] = np.nan
+        pieces.append(Frame(columns))
     return replace(full, value=stack(pieces))
 
 
@@ -100,12 +127,23 @@ ENTRIES = [
         name="empty-input",
         versions=BOTH,
         functions=("pr_auc_vec", "average_precision_vec", "ranked_prob_score_vec"),
-        when="no rows to score",
+        when="no rows to score, or none with any weight",
         r_gives="0",
         we_give="NaN",
         example=case(YARDSTICK, "pr_auc_vec", factor(""), num([])),
         applies=_empty,
-        expect=_nan_for_zero,
+        expect=_nan,
+    ),
+    Entry(
+        name="brier-stray-warning",
+        versions=ONLY_NEW,
+        functions=("brier_class_vec", "ranked_prob_score_vec"),
+        when="no rows to score",
+        r_gives="a warning about the maximum of its own empty vector",
+        we_give="no warning, as from the other means",
+        example=case(YARDSTICK, "brier_class_vec", factor(""), num([])),
+        applies=_empty,
+        expect=lambda made, ask: replace(ask(made), warned=False),
     ),
     Entry(
         name="softmax-weights",
@@ -136,6 +174,23 @@ ENTRIES = [
         expect=_with_exact_sums,
     ),
     Entry(
+        name="rounded-mcc",
+        versions=BOTH,
+        functions=("mcc_vec",),
+        when="fractional weights, and only one class observed or predicted",
+        r_gives="rounding turns 0/0 into a number or Inf",
+        we_give="undefined, as without weights",
+        example=case(
+            YARDSTICK,
+            "mcc_vec",
+            factor("dcdccda", "abcd"),
+            factor("aaaaaaa", "abcd"),
+            case_weights=num([2.2, 1.5, 0.7, 2.2, 2.5, 1.5, 0.6]),
+        ),
+        applies=_one_margin,
+        expect=_unweighted,
+    ),
+    Entry(
         name="gain-capture-no-events",
         versions=BOTH,
         functions=("gain_capture_vec",),
@@ -145,6 +200,22 @@ ENTRIES = [
         example=case(YARDSTICK, "gain_capture_vec", factor("bbbb"), SCORES),
         applies=_no_events,
         expect=_undefined_gain,
+    ),
+    Entry(
+        name="gain-capture-only-events",
+        versions=BOTH,
+        functions=("gain_capture_vec",),
+        when="nothing but events",
+        r_gives="NaN, unless rounding turns 0/0 into a number or Inf",
+        we_give="NaN",
+        example=case(
+            YARDSTICK,
+            "gain_capture_vec",
+            factor("a" * 15),
+            num([0.7, 1, 0.8, 0.9, 0.4, 1, 0.9, 0.5, 0.7, 0.6, 0.8, 1, 0.8, 0.5, 0.7]),
+        ),
+        applies=_only_events,
+        expect=_nan,
     ),
     Entry(
         name="roc-thresholds",

@@ -1,5 +1,6 @@
 """yardstick: regression metrics."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,8 @@ import numpy as np
 from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry
 from parity.ledger.exact import exact
-from parity.ledger.requests import BOTH, ONLY_NEW, ONLY_OLD, Rows, scored
-from parity.values import Num, length, num
-
-
-def _complete(made: Case) -> Rows:
-    rows = scored(made)
-    assert rows, "an entry that applies has found rows"
-    return rows
+from parity.ledger.requests import BOTH, ONLY_NEW, ONLY_OLD, Rows, complete, scored
+from parity.values import NA, Floats, Num, length, num
 
 
 def _has_ties(values: Num) -> bool:
@@ -23,12 +18,64 @@ def _has_ties(values: Num) -> bool:
 
 def _from_the_definition(made: Case, ask: Ask) -> Outcome:
     answer, value = ask(made), exact(made)
-    return answer if answer.stopped or value is None else Outcome(num(value))
+    if answer.stopped or value is None or np.isnan(answer.value.values[0]):
+        return answer
+    return Outcome(num(value))
+
+
+def _constant(values: Floats) -> bool:
+    return len(set(values.tolist())) == 1 and bool(np.isfinite(values[0]))
+
+
+def _constant_truth(made: Case) -> bool:
+    rows = scored(made)
+    return (
+        rows is not None
+        and _constant(rows.truth.values[rows.w > 0])
+        and rows.truth.values[rows.w > 0][0] != 0
+    )
+
+
+def _centred_on_the_truth(made: Case, ask: Ask) -> Outcome:
+    rows = complete(made)
+    centre = rows.truth.values[rows.w > 0][0]
+    truth, estimate = Num(rows.truth.values - centre), Num(rows.estimate.values - centre)
+    return ask(replace(rows, truth=truth, estimate=estimate).given_to(made))
+
+
+def _varies_only_at_zero_weight(made: Case) -> bool:
+    rows = scored(made)
+    if not rows:
+        return False
+    return any(
+        _constant(x.values[rows.w > 0]) and not _constant(x.values) for x in (rows.truth, rows.estimate)
+    )
+
+
+def _has_no_lorenz_curve(truth: Floats, weights: Floats) -> bool:
+    return _constant(truth[weights > 0]) or math.fsum(truth * weights) == 0
+
+
+def _weights_change_the_checks(made: Case) -> bool:
+    rows = scored(made)
+    if not (rows and length(rows.truth) > 1 and rows.w.any() and np.isfinite(rows.truth.values).all()):
+        return False
+    truth = rows.truth.values
+    return _has_no_lorenz_curve(truth, rows.w) != _has_no_lorenz_curve(truth, np.ones_like(truth))
+
+
+def _checked_with_weights(made: Case, ask: Ask) -> Outcome:
+    rows = complete(made)
+    if _has_no_lorenz_curve(rows.truth.values, rows.w):
+        return Outcome(num(NA), warned=True)
+    # A row of no weight moves the plain sum off zero, and nothing else.
+    truth, estimate = num([*rows.truth.values, 1]), num([*rows.estimate.values, 0])
+    return ask(Rows(truth, estimate, num([*rows.w, 0])).given_to(made))
 
 
 def _ties_both_ways(made: Case, ask: Ask) -> Outcome:
     """The coefficient is a sum over pairs, so its mean over all orders is that of the best and the worst."""
-    rows, answers = _complete(made), []
+    rows, answers = complete(made), []
     for sign in (1, -1):
         ranks = np.argsort(np.lexsort((sign * rows.truth.values, rows.estimate.values)))
         answers.append(ask(replace(rows, estimate=num(ranks)).given_to(made)))
@@ -38,21 +85,54 @@ def _ties_both_ways(made: Case, ask: Ask) -> Outcome:
 
 
 def _without_zero_weights(made: Case, ask: Ask) -> Outcome:
-    rows = _complete(made)
+    rows = complete(made)
     return ask(rows.take(rows.w > 0).given_to(made))
 
 
 def _ties_by_weight(made: Case, ask: Ask) -> Outcome:
-    rows = _complete(made)
+    rows = complete(made)
     return ask.r(rows.take(np.lexsort((rows.w, rows.truth.values))).given_to(made))
 
 
 def _floored_means(made: Case, ask: Ask) -> Outcome:
-    rows = _complete(made)
+    rows = complete(made)
     return ask(replace(rows, estimate=Num(np.maximum(rows.estimate.values, 1e-15))).given_to(made))
 
 
 ENTRIES = [
+    Entry(
+        name="constant-truth",
+        versions=BOTH,
+        functions=("rsq_trad_vec", "rpd_vec", "ccc_vec"),
+        when="a constant truth",
+        r_gives="its mean may be off by a last bit, so that it seems to vary",
+        we_give="its variance is exactly 0",
+        example=case(YARDSTICK, "rsq_trad_vec", num([0.1] * 3), num([1, 2, 3]), case_weights=num([1, 1, 1])),
+        applies=_constant_truth,
+        expect=_centred_on_the_truth,
+    ),
+    Entry(
+        name="constant-but-for-zero-weights",
+        versions=BOTH,
+        functions=("rsq_vec", "iic_vec"),
+        when="a truth or an estimate that varies only in rows of weight 0",
+        r_gives="NaN, or a correlation of rounding errors",
+        we_give="NA with a warning, as for any constant",
+        example=case(YARDSTICK, "rsq_vec", num([1, 1, 5]), num([1, 2, 3]), case_weights=num([1, 1, 0])),
+        applies=_varies_only_at_zero_weight,
+        expect=_without_zero_weights,
+    ),
+    Entry(
+        name="gini-weighted-checks",
+        versions=ONLY_NEW,
+        functions=("gini_coef_vec",),
+        when="a truth that is constant or sums to 0 with its weights but not without, or the reverse",
+        r_gives="only the unweighted truth is checked: NaN, or NA for a defined value",
+        we_give="NA with a warning exactly when the weighted curve is undefined",
+        example=case(YARDSTICK, "gini_coef_vec", num([-1, 2]), num([1, 2]), case_weights=num([2, 1])),
+        applies=_weights_change_the_checks,
+        expect=_checked_with_weights,
+    ),
     Entry(
         name="gini-ties",
         versions=ONLY_NEW,

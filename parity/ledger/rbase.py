@@ -1,0 +1,29 @@
+"""R's own factor()."""
+
+import numpy as np
+
+from parity.case import BASE, Case, case
+from parity.ledger.entry import Entry
+from parity.values import NA, Num, is_na_real, missing, num
+
+
+def _has_nan(made: Case) -> bool:
+    labels = made.args[0]
+    return isinstance(labels, Num) and bool((missing(labels) & ~is_na_real(labels.values)).any())
+
+
+ENTRIES = [
+    Entry(
+        name="factor-nan",
+        versions={BASE: ("4.5.3",)},
+        functions=("factor",),
+        when="NaN among numeric labels",
+        r_gives='a level "NaN"',
+        we_give="a missing label, which is what NaN means in pandas",
+        example=case(BASE, "factor", num([1, np.nan])),
+        applies=_has_nan,
+        expect=lambda made, ask: ask(
+            made.with_args(num(np.where(missing(made.args[0]), NA, made.args[0].values)))
+        ),
+    ),
+]

@@ -1,0 +1,15 @@
+# Writes the .rds files beside it: Rscript write.R
+y <- factor(c("no", "no", "no", "no", "sí", "sí"))
+p <- c(.10, .20, .65, .35, .40, .85)
+prob <- cbind(no = 1 - p, "sí" = p)
+yhat <- randomForestSRC::get.bayes.rule(prob)
+data <- data.frame(y, yhat, fold = c("b", "a", "b", NA, "a", "b"))
+
+saveRDS(yhat, "bayes_rule.rds")
+saveRDS(randomForestSRC::get.confusion(y, prob), "confusion.rds")
+saveRDS(randomForestSRC::get.imbalanced.performance(y, prob, confusion = TRUE), "imbalanced.rds")
+saveRDS(suppressWarnings(yardstick::spec(dplyr::group_by(data, fold), y, yhat)), "grouped.rds")
+saveRDS(yardstick::conf_mat(data, y, yhat), "conf_mat.rds")
+saveRDS(c(a = NA, b = NaN, c = Inf), "gaps.rds")
+saveRDS(list(counts = 1:3, flags = c(TRUE, NA), nothing = NULL), "integers.rds")
+saveRDS(list(score = function(x) x), "function.rds")
