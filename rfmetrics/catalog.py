@@ -1,5 +1,6 @@
 """Every mirrored function. Sets, the command line, the reference, parity and the invariant tests read this."""
 
+import rfmetrics.rfsrc.concordance
 import rfmetrics.yardstick  # noqa: F401  (importing a front registers its functions)
 from rfmetrics.engine.metric import REGISTRY
 

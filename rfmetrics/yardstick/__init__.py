@@ -5,8 +5,11 @@ The data sets of its help pages are attributes, such as ``hpc_cv``; each access 
 
 from typing import Any
 
+from rfmetrics.inputs.outcomes import Surv
+from rfmetrics.inputs.quantiles import quantile_pred
 from rfmetrics.yardstick import datasets
 from rfmetrics.yardstick.agreement import accuracy, accuracy_vec, kap, kap_vec, mcc, mcc_vec
+from rfmetrics.yardstick.censoring import censoring_weights
 from rfmetrics.yardstick.confusion import ConfMat, conf_mat, summary, tidy
 from rfmetrics.yardstick.correlation import (
     ccc,
@@ -102,6 +105,7 @@ from rfmetrics.yardstick.prob_losses import (
     ranked_prob_score,
     ranked_prob_score_vec,
 )
+from rfmetrics.yardstick.quantile import weighted_interval_score, weighted_interval_score_vec
 from rfmetrics.yardstick.rates import (
     fall_out,
     fall_out_vec,
@@ -128,9 +132,25 @@ from rfmetrics.yardstick.scaled import (
     rpiq,
     rpiq_vec,
 )
+from rfmetrics.yardstick.survival_dynamic import (
+    brier_survival,
+    brier_survival_integrated,
+    brier_survival_integrated_vec,
+    brier_survival_vec,
+    roc_auc_survival,
+    roc_auc_survival_vec,
+    roc_curve_survival,
+)
+from rfmetrics.yardstick.survival_ranking import (
+    concordance_survival,
+    concordance_survival_vec,
+    royston_survival,
+    royston_survival_vec,
+)
 
 __all__ = [
     "ConfMat",
+    "Surv",
     "accuracy",
     "accuracy_vec",
     "autoplot",
@@ -140,10 +160,17 @@ __all__ = [
     "bal_accuracy_vec",
     "brier_class",
     "brier_class_vec",
+    "brier_survival",
+    "brier_survival_integrated",
+    "brier_survival_integrated_vec",
+    "brier_survival_vec",
     "ccc",
     "ccc_vec",
+    "censoring_weights",
     "classification_cost",
     "classification_cost_vec",
+    "concordance_survival",
+    "concordance_survival_vec",
     "conf_mat",
     "demographic_parity",
     "detection_prevalence",
@@ -209,6 +236,7 @@ __all__ = [
     "pr_curve",
     "precision",
     "precision_vec",
+    "quantile_pred",
     "ranked_prob_score",
     "ranked_prob_score_vec",
     "recall",
@@ -218,14 +246,19 @@ __all__ = [
     "rmse_relative_vec",
     "rmse_vec",
     "roc_auc",
+    "roc_auc_survival",
+    "roc_auc_survival_vec",
     "roc_auc_vec",
     "roc_aunp",
     "roc_aunp_vec",
     "roc_aunu",
     "roc_aunu_vec",
     "roc_curve",
+    "roc_curve_survival",
     "roc_dist",
     "roc_dist_vec",
+    "royston_survival",
+    "royston_survival_vec",
     "rpd",
     "rpd_vec",
     "rpiq",
@@ -248,6 +281,8 @@ __all__ = [
     "specificity_vec",
     "summary",
     "tidy",
+    "weighted_interval_score",
+    "weighted_interval_score_vec",
 ]
 
 

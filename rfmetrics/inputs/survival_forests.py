@@ -1,0 +1,128 @@
+"""A survival forest's result, read at the times to be scored and weighted for censoring."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfmetrics.inputs.containers import as_vector, check_paired
+from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.outcomes import outcome_columns, time_and_status
+from rfmetrics.inputs.survival_curves import as_survival, as_times, check_column_per_time
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import NA
+from rfmetrics.summaries.follow_up import kaplan_meier
+from rfmetrics.summaries.horizons import Horizons
+from rfmetrics.summaries.rows import Array, Rows
+
+
+class Forest(NamedTuple):
+    """The outcomes to score, their predicted survival at the times of `grid`, and the training outcomes."""
+
+    outcomes: Array
+    survival: Array
+    grid: Array
+    training: Array
+
+
+class Weighted(NamedTuple):
+    """The chosen subjects at the chosen times. `followed` is the censoring curve there, or each subject's."""
+
+    rows: Rows
+    horizons: Horizons
+    followed: Array
+
+
+def _outcomes(x: Any, name: str) -> Array:
+    outcomes = time_and_status(*outcome_columns(x, name), (f"{name}[0]", f"{name}[1]"))
+    if (outcomes[:, 1] > 1).any():
+        raise InputError(
+            f"`{name}` has a status above 1, which means competing risks. Only right-censored data can be "
+            "scored here: use 0 for censored and 1 for an event."
+        )
+    if np.isnan(outcomes).any(axis=1).all():
+        raise InputError(f"`{name}` has no complete outcome. Pass a time and a status for each subject.")
+    return outcomes
+
+
+def read_forest(o: Any, name: str) -> Forest:
+    """From a mapping with R's names. A test set's training outcomes are those of its ``forest``."""
+    if not isinstance(o, Mapping):
+        raise InputError(
+            f"`{name}` must be a forest's result. Build one from arrays with rf.survival_forest()."
+        )
+    outcomes = _outcomes(required_component(o, "yvar", name), "yvar")
+    grid = as_times(required_component(o, "time.interest", name), "time.interest")
+    survival = as_survival(predictions(o, "survival", name), "survival")
+    check_paired(("yvar", "survival"), (), (len(outcomes), len(survival)))
+    check_column_per_time(survival, grid, ("survival", "time.interest"))
+    if (grown := component(o, "forest")) is not None:
+        return Forest(
+            outcomes, survival, grid, _outcomes(required_component(grown, "yvar", "forest"), "forest's yvar")
+        )
+    if component(o, "survival.oob") is None:
+        raise InputError(
+            f"`{name}` has neither 'survival.oob' nor a 'forest', so its training outcomes are unknown. "
+            "Add {'forest': {'yvar': training_outcomes}}, or build it with rf.survival_forest()."
+        )
+    return Forest(outcomes, survival, grid, outcomes)
+
+
+def _chosen(subset: Any, length: int) -> slice | Array:
+    if subset is None:
+        return slice(None)
+    if isinstance(subset, slice):
+        at = np.arange(length)[subset]
+    elif (mask := np.asarray(as_vector(subset, "subset"))).dtype == bool:
+        check_paired(("yvar", "subset"), (), (length, len(mask)))
+        at = np.flatnonzero(mask)
+    else:
+        raise InputError(
+            "`subset` must be a slice, or True or False for each row: R counts row numbers from 1 and Python "
+            f"from 0. For positions from 0, pass np.isin(np.arange({length}), positions)."
+        )
+    if len(at) == 0:
+        raise InputError("`subset` picks no row. Pick at least one.")
+    return at
+
+
+def _steps_at(curves: Array, grid: Array, times: Array) -> Array:
+    """Right-continuous steps from 1."""
+    if times is grid:
+        return curves
+    reached = grid.searchsorted(times, "right")
+    return np.where(reached > 0, curves[:, reached - 1], 1.0)
+
+
+def _inverse(chances: Array) -> Array:
+    inverse = np.full(chances.shape, NA)
+    np.divide(1, chances, out=inverse, where=chances > 0, dtype=np.float64)
+    return inverse
+
+
+def weigh_forest(forest: Forest, subset: Any, cens_model: Any, times: Any) -> Weighted:
+    """A case weighs 1/G just before its event, and a control 1/G at the time. NA where that G is 0."""
+    chosen, grid = _chosen(subset, len(forest.outcomes)), forest.grid
+    times = grid if times is None else as_times(times, "times")
+    outcomes, survival = forest.outcomes[chosen], _steps_at(forest.survival[chosen], grid, times)
+    time, status = outcomes.T
+    if isinstance(cens_model, str):
+        if cens_model != "km":
+            raise InputError(
+                f"`cens_model` is {cens_model!r}, but rfmetrics grows no forests. Use 'km', or pass your own "
+                "model's chance of being uncensored: a row for each subject, a column for each of 'time.interest'."
+            )
+        curve = kaplan_meier(forest.training, censoring=True)
+        followed, truth = curve.at(times), np.array([time, status, _inverse(curve.just_before(time))]).T
+        horizons = Horizons(tuple(times.tolist()), tuple(_inverse(followed).tolist()))
+        return Weighted(Rows(truth, survival), horizons, followed)
+    curves = as_survival(cens_model, "cens_model")
+    check_paired(("yvar", "cens_model"), (), (len(forest.outcomes), len(curves)))
+    check_column_per_time(curves, grid, ("cens_model", "time.interest"))
+    curves, passed = curves[chosen], grid.searchsorted(time)
+    followed = _steps_at(curves, grid, times)
+    before = np.where(passed > 0, curves[np.arange(len(time)), passed - 1], 1.0)
+    weights = _inverse(np.where(time[:, None] > times, followed, before[:, None]))
+    return Weighted(
+        Rows(outcomes, np.hstack([survival, weights])), Horizons(tuple(times.tolist())), followed.copy()
+    )

@@ -1,0 +1,93 @@
+"""Harrell's concordance as an error rate, with competing risks."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import evaluate
+from rfmetrics.engine.metric import Call, Metric
+from rfmetrics.engine.survival import RISK
+from rfmetrics.inputs.containers import check_paired
+from rfmetrics.inputs.data import Data, paired_weights
+from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.options import flag
+from rfmetrics.inputs.outcomes import time_and_status
+from rfmetrics.inputs.survival_curves import as_matrix
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import na_where
+from rfmetrics.rfsrc import PACKAGE
+from rfmetrics.summaries.pairs import Pairs, RiskPairs
+from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.rows import Array, Rows, Values
+
+_NAMES = "time", "predicted", "weight"
+
+
+def _needs(call: Call) -> list[Request]:
+    return [RiskPairs(call.options.get("cause", 1))]
+
+
+def _error(call: Call, pairs: Pairs) -> Values:
+    return na_where(pairs.comparable == 0, 1 - pairs.concordant / pairs.comparable)
+
+
+CINDEX = Metric(
+    "get_cindex", RISK, "minimize", (0, 1), _needs, _error, None, PACKAGE, weights_repeat_rows=False
+)
+
+
+def _risks(predicted: Any, causes: int, length: int) -> Array:
+    """A column for each cause, from a matrix or from R's list of vectors."""
+    if causes > 1 and isinstance(predicted, list | tuple) and 0 < len(predicted) != length:
+        vectors = [as_numbers(vector, "predicted") for vector in predicted]
+        check_paired(["predicted"] * len(vectors), predicted, list(map(len, vectors)))
+        predicted = np.array(vectors).T
+    risks = as_matrix(predicted, "predicted")
+    if risks.shape[1] < causes or (causes == 1 and risks.shape[1] > 1):
+        raise InputError(
+            f"`predicted` has {risks.shape[1]} column(s), but the highest status in `censoring` is {causes}. Give a "
+            "column for each kind of event, and code censoring as 0: 1 and 2 are two competing events here."
+        )
+    return risks
+
+
+@CINDEX.public
+def get_cindex(
+    time: Any,
+    censoring: Any,
+    predicted: Any,
+    weight: Any = None,
+    fast: bool | None = None,
+    do_trace: bool = False,
+) -> Any:
+    """One minus Harrell's concordance of a risk score: an error rate. Mirrors ``get.cindex()``.
+
+    `censoring` is 0 for censored and 1 for an event. An event pairs with whoever is known to outlast it, and
+    should have the higher risk; a tie counts half. Two events at one time count 1 if their risks tie, else
+    half. A pair weighs as its earlier event does. Rows with a missing value are dropped; NA without a pair.
+
+    A status above 1 means competing risks: `predicted` has a column, and the result a value, for each event.
+    Without `weight` the other events' rows are left out; with it they stay, and those that came no later
+    than an event pair with it too. `fast` and `do_trace` change nothing.
+
+    >>> rf.get_cindex([1, 2, 3, 5], [1, 0, 1, 0], [0.7, 0.4, 0.9, 0.1])
+    0.25
+    """
+    flag(do_trace, "do_trace")
+    flag(fast is not None and fast, "fast")
+    outcomes = time_and_status(time, censoring, ("time", "censoring"))
+    causes = int(np.fmax.reduce(outcomes[:, 1], initial=1))
+    risks = _risks(predicted, causes, len(outcomes))
+    weights = paired_weights(_NAMES, (time, predicted, weight), outcomes, risks)
+    errors = []
+    for cause in range(1, causes + 1):
+        rows = Rows(outcomes, risks[:, cause - 1], weights).complete()
+        if len(rows) == 0:
+            raise InputError(
+                "No row has a `time`, a `censoring` and a `predicted`. Check for missing values."
+            )
+        errors.append(evaluate(CINDEX, Data(rows, _NAMES), {"cause": cause}))
+    return float(errors[0]) if causes == 1 else np.array(errors)
+
+
+CINDEX.options = {}  # in a set the weights are `case_weights`, and the other arguments do nothing

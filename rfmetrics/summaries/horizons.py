@@ -1,0 +1,155 @@
+"""Predicted survival at several times, weighted by the inverse probability of censoring (Graf et al. 1999)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rfmetrics.summaries import blocks
+from rfmetrics.summaries.areas import Area, area_under, negatives_above
+from rfmetrics.summaries.confusion import Counts
+from rfmetrics.summaries.grouping import count_cells, total_weight, weighted_sum
+from rfmetrics.summaries.ranking import Ranking, Scored
+from rfmetrics.summaries.requests import Mergeable, Request
+from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.sums import Sums
+
+
+class Standing(NamedTuple):
+    """Subjects at some times, a row a time. Whoever is neither case nor control has the weight 0."""
+
+    survival: Array
+    case: Array
+    control: Array
+    weight: Array
+
+    def losses(self) -> Array:
+        """The one IPCW Brier loss."""
+        errors: Array = np.subtract(self.survival, self.control, order="C")
+        errors *= errors
+        errors *= self.weight
+        return errors
+
+
+@dataclass(frozen=True)
+class Horizons:
+    """The times of the estimate's columns, and where the censoring weights are.
+
+    If `control_weights` gives one for each time, a case's weight is the truth's third column. Otherwise the
+    estimate has a second set of columns, which holds every subject's weight at every time.
+    """
+
+    times: tuple[float, ...]
+    control_weights: tuple[float, ...] | None = None
+
+    def standing(self, rows: Rows, columns: slice = slice(None)) -> Standing:
+        """A case has had its event by the time; a control is followed beyond it."""
+        count, times = len(self.times), np.array(self.times[columns])[:, None]
+        control = rows.truth[:, 0] > times
+        case = ~control & (rows.truth[:, 1] > 0)
+        values = rows.estimate.T
+        if self.control_weights is None:
+            weight = np.where(case | control, values[count:][columns], 0.0)
+        else:
+            beyond = np.array(self.control_weights[columns])[:, None]
+            weight = np.where(control, beyond, np.where(rows.truth[:, 1] > 0, rows.truth[:, 2], 0.0))
+        return Standing(values[:count][columns], case, control, weight)
+
+    def scored(self, rows: Rows, column: int, keep_weightless: bool = False) -> Scored:
+        """Cases against controls at one time, by minus the survival. Missing predictions are left out."""
+        survival, case, _, weight = (part[0] for part in self.standing(rows, slice(column, column + 1)))
+        risk, weight = np.negative(survival), np.fmax(weight, 0.0)
+        if rows.weights is not None:
+            weight *= rows.weights
+        at = np.flatnonzero((risk == risk) & (keep_weightless or weight > 0))
+        groups = None if rows.groups is None else rows.groups[at]
+        return Scored(risk[at], case[at], weight[at], groups, rows.n_groups)
+
+    def each_scored(self, rows: Rows, keep_weightless: bool = False) -> Iterator[Scored]:
+        """`scored` at every time, for the rows with an outcome and a positive case weight."""
+        rows = with_outcome(rows).weighty().whole()
+        return (self.scored(rows, column, keep_weightless) for column in range(len(self.times)))
+
+
+def lacks_outcome(rows: Rows) -> Array:
+    """Mark the rows without a time, a status or a case weight."""
+    lacking: Array = np.isnan(rows.truth[:, 0] + rows.truth[:, 1])
+    return lacking if rows.weights is None else lacking | np.isnan(rows.weights)
+
+
+def with_outcome(rows: Rows) -> Rows:
+    """Without the rows that lack their time, status or case weight. Missing predictions stay."""
+    lacking = lacks_outcome(rows)
+    return rows.take(np.flatnonzero(~lacking)) if lacking.any() else rows
+
+
+@dataclass(frozen=True)
+class CountOutcomes(Mergeable):
+    """The number of rows with an outcome and a case weight, and of those without."""
+
+    def of(self, rows: Rows) -> Counts:
+        return Counts(count_cells(rows.replace(weights=None), lacks_outcome(rows).astype(np.intp), 2))
+
+
+class BrierSums(NamedTuple):
+    """Losses by time, and the weight of the subjects left out of each for want of a prediction."""
+
+    losses: Sums
+    unpredicted: Array
+
+    def merge(self, other: "BrierSums") -> "BrierSums":
+        return BrierSums(self.losses.merge(other.losses), self.unpredicted + other.unpredicted)
+
+
+@dataclass(frozen=True)
+class SumBrier(Mergeable):
+    """The Brier loss at each time. A subject without a censoring weight adds nothing, but is counted."""
+
+    horizons: Horizons
+
+    def of(self, rows: Rows) -> BrierSums:
+        rows = with_outcome(rows).weighty()
+        standing = self.horizons.standing(rows)
+        losses = standing.losses()
+        total = weighted_sum(rows, losses)
+        if not np.isnan(total).any():
+            nothing = np.zeros_like(total)
+            return BrierSums(Sums(total, nothing + total_weight(rows)[..., None]), nothing)
+        absent = np.isnan(standing.survival)
+        sums = (weighted_sum(rows, terms) for terms in (np.fmax(losses, 0.0), 1.0 - absent, 1.0 * absent))
+        return BrierSums(Sums(next(sums), next(sums)), next(sums))
+
+
+@dataclass(frozen=True)
+class HorizonAreas(Request):
+    """The area under the cumulative/dynamic ROC curve, with the times as a last axis."""
+
+    horizons: Horizons
+
+    def of(self, rows: Rows) -> Area:
+        rows = with_outcome(rows).weighty().whole()
+
+        def area(column: int) -> Area:
+            return area_under(Ranking(self.horizons.scored(rows, column)), negatives_above)
+
+        areas = blocks.in_parallel(area, range(len(self.horizons.times)), len(rows))
+        return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
+
+
+def jackknife_variance(ranking: Ranking) -> float:
+    """Of a weighted AUC: cases are deleted one at a time, then controls, and the two variances added."""
+    assert ranking.rows is not None
+    assert ranking.weights is not None
+    steps = list(ranking.steps())
+    sizes = np.diff(np.concatenate([step.rank for step in steps]), prepend=-1)
+    weights, variance = ranking.weights.take(ranking.rows), 0.0
+    for side, opponents_above in (
+        (ranking.positive, [step.fp + step.fp_above for step in steps]),
+        (~ranking.positive, [step.tp + step.tp_above for step in steps]),
+    ):
+        own, count = weights[side], np.count_nonzero(side)
+        placements = np.concatenate(opponents_above).repeat(sizes)[side] / (2 * weights[~side].sum())
+        shifts = own * (placements - np.average(placements, weights=own)) / (own.sum() - own)
+        variance += (count - 1) * shifts.var()
+    return variance

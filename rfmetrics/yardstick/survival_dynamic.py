@@ -1,0 +1,327 @@
+"""Metrics of predicted survival probabilities at several times."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.evaluate import r_arithmetic, run_calls, score_frame
+from rfmetrics.engine.metric import Call, Metric
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.survival import DYNAMIC, INTEGRATED
+from rfmetrics.engine.table import keyed_table
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import NA
+from rfmetrics.summaries.areas import Area, tally
+from rfmetrics.summaries.confusion import Counts
+from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, SumBrier
+from rfmetrics.summaries.points import Points
+from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.yardstick.censoring import settle_horizons
+
+
+def _options(na_rm: bool, eval_time: Any, censoring: Any, weight_censored: Any) -> dict[str, Any]:
+    return {
+        "na_rm": na_rm,
+        "eval_time": eval_time,
+        "censoring": censoring,
+        "weight_censored": weight_censored,
+    }
+
+
+def _score_vectors(metric: Metric, truth: Any, estimate: Any, weights: Any, **options: Any) -> Any:
+    call = metric.prepare(metric.kind.read(truth, estimate, weights), options)
+    (values,) = run_calls([call])
+    if call.axis is None:
+        return float(values)
+    return pd.DataFrame({call.axis[0]: call.axis[1], ".estimate": values}, copy=False)
+
+
+def _settle_axis(call: Call) -> None:
+    settle_horizons(call)
+    call.axis = ".eval_time", np.sort(call.options["horizons"].times)
+
+
+def _settle_span(call: Call) -> None:
+    settle_horizons(call)
+    if len(call.options["horizons"].times) < 2:
+        raise InputError(f"{call.metric.name}() needs at least two evaluation times. Predict at more.")
+
+
+def _ascending(call: Call, values: Array) -> Array:
+    return values[..., np.argsort(call.options["horizons"].times)]
+
+
+def _incomplete(call: Call, outcomes: Counts) -> Values:
+    """The groups whose missing outcomes or case weights must not be dropped."""
+    incomplete = (outcomes.counts[..., 1] > 0) & (not call.options["na_rm"])
+    call.refuse_if(
+        (outcomes.counts[..., 0] == 0) & ~incomplete,
+        "no subject has a time, a status and a case weight. Check for missing values.",
+    )
+    return incomplete
+
+
+def _require_complete(call: Call, outcomes: Counts) -> None:
+    call.refuse_if(
+        _incomplete(call, outcomes),
+        "there are missing values and `na_rm` is False. Drop them, or set na_rm=True.",
+    )
+
+
+def _brier_needs(call: Call) -> list[Request]:
+    return [SumBrier(call.options["horizons"]), CountOutcomes()]
+
+
+def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+    incomplete = _incomplete(call, outcomes)
+    if np.all(incomplete):  # R then gives one NA, not one for each time
+        call.axis = None
+        return np.full(np.shape(incomplete), NA)[()]
+    unknown = incomplete[..., None] | ((sums.unpredicted > 0) & (not call.options["na_rm"]))
+    return _ascending(call, np.where(unknown, NA, sums.losses.mean))
+
+
+def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+    unknown = _incomplete(call, outcomes) | (
+        (sums.unpredicted > 0).any(axis=-1) & (not call.options["na_rm"])
+    )
+    times = np.sort(call.options["horizons"].times)
+    return np.where(unknown, NA, np.trapezoid(_ascending(call, sums.losses.mean), times) / times[-1])[()]
+
+
+def _auc_needs(call: Call) -> list[Request]:
+    return [HorizonAreas(call.options["horizons"]), CountOutcomes()]
+
+
+def _auc(call: Call, area: Area, outcomes: Counts) -> Values:
+    _require_complete(call, outcomes)
+    undefined = (area.positives == 0) | (area.negatives == 0)
+    call.warn_if(undefined, "at some time there is no event yet, or nobody left. The AUC there is NA.")
+    return _ascending(call, np.where(undefined, NA, area.roc_auc))
+
+
+BRIER_SURVIVAL = Metric("brier_survival", DYNAMIC, "minimize", (0, 1), _brier_needs, _brier, _settle_axis)
+BRIER_SURVIVAL_INTEGRATED = Metric(
+    "brier_survival_integrated", INTEGRATED, "minimize", (0, 1), _brier_needs, _integrated, _settle_span
+)
+ROC_AUC_SURVIVAL = Metric("roc_auc_survival", DYNAMIC, "maximize", (0, 1), _auc_needs, _auc, _settle_axis)
+ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, settle=settle_horizons)
+
+
+@BRIER_SURVIVAL.public
+def brier_survival(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+    by: Any = None,
+) -> Any:
+    """The Brier score at each evaluation time (Graf et al. 1999). Mirrors ``brier_survival()``.
+
+    The mean of weight x S(t)² for an event by t, of weight x (1 - S(t))² for a subject followed beyond t,
+    and of 0 for one censored by t. A missing prediction is dropped at its own time only; NaN if none is left.
+
+    `truth` is a pair of columns (time, status), or a `Surv` column. `columns` is R's column of tables, or
+    a column of probabilities for each of `eval_time`. Those need the training outcomes as `censoring`, from
+    which `censoring_weights` are estimated, or a matrix of your own weights as `weight_censored`.
+
+    >>> ys.brier_survival(ys.lung_surv, "surv_obj", ".pred")
+              .metric .estimator  .eval_time  .estimate
+    0  brier_survival   standard       100.0   0.109579
+    1  brier_survival   standard       200.0   0.194921
+    2  brier_survival   standard       300.0   0.219914
+    3  brier_survival   standard       400.0   0.223175
+    4  brier_survival   standard       500.0   0.198224
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return score_frame(BRIER_SURVIVAL, data, truth, columns, case_weights, by, **options)
+
+
+@BRIER_SURVIVAL.vector_form
+def brier_survival_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+) -> Any:
+    """`brier_survival` of a `Surv` and R's list of tables, or a matrix with a column for each of `eval_time`.
+
+    >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
+    >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
+    >>> ys.brier_survival_vec(y, survival, eval_time=[2, 4], censoring=y)
+       .eval_time  .estimate
+    0         2.0    0.04750
+    1         4.0    0.15625
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return _score_vectors(BRIER_SURVIVAL, truth, estimate, case_weights, **options)
+
+
+@BRIER_SURVIVAL_INTEGRATED.public
+def brier_survival_integrated(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+    by: Any = None,
+) -> Any:
+    """The Brier score over all evaluation times. Mirrors ``brier_survival_integrated()``.
+
+    The trapezoid area under `brier_survival`, whose arguments it takes, divided by the last time, not by the
+    span of the times. It needs two times, and is undefined if the score at any of them is.
+
+    >>> ys.brier_survival_integrated(ys.lung_surv, "surv_obj", ".pred")
+                         .metric .estimator  .estimate
+    0  brier_survival_integrated   standard   0.158382
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return score_frame(BRIER_SURVIVAL_INTEGRATED, data, truth, columns, case_weights, by, **options)
+
+
+@BRIER_SURVIVAL_INTEGRATED.vector_form
+def brier_survival_integrated_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+) -> float:
+    """`brier_survival_integrated` of a `Surv` and R's list of tables, or a matrix.
+
+    >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
+    >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
+    >>> ys.brier_survival_integrated_vec(y, survival, eval_time=[2, 4], censoring=y)
+    0.0509375
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return float(_score_vectors(BRIER_SURVIVAL_INTEGRATED, truth, estimate, case_weights, **options))
+
+
+@ROC_AUC_SURVIVAL.public
+def roc_auc_survival(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+    by: Any = None,
+) -> Any:
+    """The cumulative/dynamic ROC AUC at each evaluation time. Mirrors ``roc_auc_survival()``.
+
+    The weighted share of pairs of an event by t and a subject followed beyond t in which the event has the
+    lower S(t); a tie counts half. NA, with a warning, without such a pair. Missing predictions are dropped
+    at their own time. The arguments are those of `brier_survival`.
+
+    >>> ys.roc_auc_survival(ys.lung_surv, "surv_obj", ".pred")
+                .metric .estimator  .eval_time  .estimate
+    0  roc_auc_survival   standard       100.0   0.658736
+    1  roc_auc_survival   standard       200.0   0.678076
+    2  roc_auc_survival   standard       300.0   0.683860
+    3  roc_auc_survival   standard       400.0   0.629942
+    4  roc_auc_survival   standard       500.0   0.643141
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return score_frame(ROC_AUC_SURVIVAL, data, truth, columns, case_weights, by, **options)
+
+
+@ROC_AUC_SURVIVAL.vector_form
+def roc_auc_survival_vec(
+    truth: Any,
+    estimate: Any,
+    *,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+) -> Any:
+    """`roc_auc_survival` of a `Surv` and R's list of tables, or a matrix.
+
+    >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
+    >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
+    >>> ys.roc_auc_survival_vec(y, survival, eval_time=[2, 4], censoring=y)
+       .eval_time  .estimate
+    0         2.0        1.0
+    1         4.0        1.0
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return _score_vectors(ROC_AUC_SURVIVAL, truth, estimate, case_weights, **options)
+
+
+def _roc_at(time: float, points: Points) -> dict[str, Array]:
+    points = points.padded(first=np.inf, last=-np.inf)
+    cases, controls = points.totals()
+    specificity = np.where(controls > 0, 1 - points.fp / controls, NA)
+    sensitivity = np.where(cases > 0, points.tp / cases, NA)
+    opening, closing = points.starts, points.starts + points.sizes - 1
+    specificity[opening] = sensitivity[closing] = 1
+    specificity[closing] = sensitivity[opening] = 0
+    return {
+        "group": points.group,
+        ".threshold": 0 - points.threshold,
+        "specificity": specificity,
+        "sensitivity": sensitivity,
+        ".eval_time": np.full(len(points.tp), time),
+    }
+
+
+@r_arithmetic
+def _roc_curves(source: Source, options: dict[str, Any]) -> Any:
+    call = ROC_CURVE_SURVIVAL.prepare(source.read(DYNAMIC), options)
+    rows, horizons = call.data.rows, call.options["horizons"]
+    _require_complete(call, *summarise(rows, [CountOutcomes()]))
+    curves = [
+        _roc_at(time, Points.of(tally(scored), rows.n_groups))
+        for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
+    ]
+    columns = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
+    groups = columns.pop("group")
+    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
+    return keyed_table(source, groups[order], {name: column[order] for name, column in columns.items()})
+
+
+@ROC_CURVE_SURVIVAL.public
+def roc_curve_survival(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+    by: Any = None,
+) -> Any:
+    """The curve behind `roc_auc_survival`, at each evaluation time. Mirrors ``roc_curve_survival()``.
+
+    Thresholds ascend from -Inf to Inf, and a survival at or below one predicts the event. Sensitivity is NA
+    before the first event, and specificity once nobody is left. The arguments are those of `brier_survival`.
+
+    >>> ys.roc_curve_survival(ys.lung_surv, "surv_obj", ".pred").head(3)
+       .threshold  specificity  sensitivity  .eval_time
+    0        -inf     1.000000     0.000000       100.0
+    1    0.614931     0.994898     0.000000       100.0
+    2    0.722601     0.984694     0.033317       100.0
+    """
+    options = _options(na_rm, eval_time, censoring, weight_censored)
+    return _roc_curves(Source(data, truth, columns, None, case_weights, by), options)

@@ -1,0 +1,117 @@
+"""Metrics of one number for each subject: a predicted time, or a linear predictor."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine.metric import Call, Metric
+from rfmetrics.engine.survival import LINEAR_PRED, STATIC
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import na_where
+from rfmetrics.summaries.cox import CoxFit, Separation
+from rfmetrics.summaries.pairs import Pairs, TimePairs
+from rfmetrics.summaries.rows import Values
+
+_TOO_FEW = "there are fewer than two complete rows. Pass more subjects."
+_MOST_WEIGHT = 10**9  # each unit of weight gets its own normal score
+
+
+def _concordance(call: Call, pairs: Pairs) -> Values:
+    call.refuse_if(pairs.subjects < 2, _TOO_FEW)
+    return pairs.concordant / pairs.comparable
+
+
+def _check_frequencies(call: Call) -> None:
+    weights = call.data.rows.weights
+    if weights is None:
+        return
+    if (fractional := weights > np.floor(weights)).any():
+        raise InputError(
+            f"`case_weights` holds {weights[fractional][0]:g}, but {call.metric.name}() ranks repeated rows. "
+            "Use whole numbers."
+        )
+    if np.nansum(weights, dtype=np.float64) > _MOST_WEIGHT:
+        raise InputError(
+            f"`case_weights` add up to more than {_MOST_WEIGHT:,}, the limit of {call.metric.name}(). "
+            "Use smaller counts."
+        )
+
+
+def _royston(call: Call, fit: CoxFit) -> Values:
+    call.refuse_if(fit.subjects < 2, _TOO_FEW)
+    call.warn_if(
+        fit.diverges, "the Cox fit does not converge, as when `estimate` orders the events perfectly."
+    )
+    return na_where(np.isnan(fit.slope), fit.slope**2 / (fit.slope**2 + np.pi**2 / 6))
+
+
+CONCORDANCE_SURVIVAL = Metric(
+    "concordance_survival", STATIC, "maximize", (0, 1), (TimePairs(),), _concordance
+)
+ROYSTON_SURVIVAL = Metric(
+    "royston_survival",
+    LINEAR_PRED,
+    "maximize",
+    (0, 1),
+    (Separation(),),
+    _royston,
+    _check_frequencies,
+    weights_repeat_rows=False,
+)
+
+
+@CONCORDANCE_SURVIVAL.public
+def concordance_survival(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """Harrell's concordance of a predicted time. Mirrors ``concordance_survival()``.
+
+    Among pairs of an event and a subject known to outlast it, the share in which that subject has the larger
+    `estimate`; a tie counts half. Negate a risk score first. A pair weighs the product of its case weights.
+    NaN without a pair. `truth` is a pair of columns (time, status), or a `Surv` column.
+
+    >>> ys.concordance_survival(ys.lung_surv, "surv_obj", ".pred_time")
+                    .metric .estimator  .estimate
+    0  concordance_survival   standard   0.637085
+    """
+    return score_frame(CONCORDANCE_SURVIVAL, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@CONCORDANCE_SURVIVAL.vector_form
+def concordance_survival_vec(
+    truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None
+) -> float:
+    """`concordance_survival` of a `Surv` and predicted times.
+
+    >>> ys.concordance_survival_vec(ys.Surv([1, 2, 3, 5], [1, 0, 1, 0]), [2, 4, 1, 6])
+    0.75
+    """
+    return score_vectors(CONCORDANCE_SURVIVAL, truth, estimate, case_weights, na_rm=na_rm)
+
+
+@ROYSTON_SURVIVAL.public
+def royston_survival(
+    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
+) -> Any:
+    """Royston and Sauerbrei's (2004) explained variation R²_D. Mirrors ``royston_survival()``.
+
+    b² / (b² + π²/6), where b is the Cox coefficient of the normal scores of the linear predictor `estimate`,
+    whose sign does not matter. Case weights must be whole. NA for a constant estimate or without events; a
+    perfect ordering has no finite b, and scores near 1 with a warning.
+
+    >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_time")
+                .metric .estimator  .estimate
+    0  royston_survival   standard   0.115501
+    """
+    return score_frame(ROYSTON_SURVIVAL, data, truth, estimate, case_weights, by, na_rm=na_rm)
+
+
+@ROYSTON_SURVIVAL.vector_form
+def royston_survival_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+    """`royston_survival` of a `Surv` and a linear predictor.
+
+    >>> ys.royston_survival_vec(ys.Surv([1, 2, 3, 3, 5, 6], [1, 0, 1, 0, 1, 0]), [0.5, -0.5, 0.7, 0.1, 0.8, -1])
+    0.2547606
+    """
+    return score_vectors(ROYSTON_SURVIVAL, truth, estimate, case_weights, na_rm=na_rm)
