@@ -1,0 +1,127 @@
+"""Two models on the same rows: the difference in any metric, with a paired bootstrap interval."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import prepare_calls, r_arithmetic, run_calls
+from rfmetrics.engine.metric import Call
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.resampling import Resampling
+from rfmetrics.inference.samples import group_count, require_in_memory, samples_of
+from rfmetrics.inputs.data import Data
+from rfmetrics.rbase.conditions import InputError, listing, warn
+from rfmetrics.summaries.rows import Array, Rows
+
+_PARTS_OF_A_MODEL = ("estimate", "columns")
+
+
+class Comparison(Resampling):
+    """Call it with a frame, its truth, and the columns of the `first` and of the `second` model."""
+
+    def __call__(
+        self,
+        data: Any,
+        truth: Any,
+        first: Any,
+        second: Any,
+        *,
+        case_weights: Any = None,
+        by: Any = None,
+        strata: Any = None,
+        clusters: Any = None,
+        **options: Any,
+    ) -> Any:
+        members = self.metric_set.members(options)
+        sources = [
+            Source(data, truth, *self._columns_of(model, name), case_weights, by)
+            for name, model in (("first", first), ("second", second))
+        ]
+        ours, theirs = (prepare_calls(members, source) for source in sources)
+        require_in_memory(ours[0].data.rows, "a comparison resamples rows")
+        keep_shared_rows(ours, theirs)
+        samples = samples_of(ours + theirs, sources[0], strata, clusters)
+        values = run_calls(ours + theirs)
+        scores = {".first": values[: len(ours)], ".second": values[len(ours) :]}
+        differences = list(map(r_arithmetic(np.subtract), *scores.values()))
+        intervals = self.interval_columns(ours + theirs, differences, samples, group_count(sources[0]))
+        return tidy_table(ours, differences, sources[0], intervals | scores)
+
+    def statistic(self, values: Array) -> Array:
+        return np.asarray(np.subtract(*np.split(values, 2, axis=-1)))
+
+    def _columns_of(self, model: Any, name: str) -> tuple[tuple[Any, ...], Any]:
+        """A model as a set's ``*columns`` and ``estimate``."""
+        takes_columns = {record.kind.takes_columns for record in self.metric.metrics}
+        if isinstance(model, Mapping) and model and set(model) <= set(_PARTS_OF_A_MODEL):
+            return (model["columns"],) if "columns" in model else (), model.get("estimate")
+        if len(takes_columns) > 1:
+            raise InputError(
+                f"`{name}` must name both kinds of prediction that this set scores. Write it as "
+                "{'estimate': 'pred', 'columns': ['p_a', 'p_b', 'p_c']}."
+            )
+        return ((model,), None) if True in takes_columns else ((), model)
+
+
+def keep_shared_rows(first: Sequence[Call], second: Sequence[Call]) -> None:
+    """Where only one model lacks a prediction, make the row missing for the other too."""
+    masked: dict[Rows, Data] = {}
+    most = 0
+    for pair in zip(first, second, strict=True):
+        ours, theirs = (call.data for call in pair)
+        if ours.levels.names != theirs.levels.names:
+            raise InputError(
+                f"With `first` the classes are {listing(ours.levels.names)}, but with `second` they are "
+                f"{listing(theirs.levels.names)}. Declare them for the truth with rf.factor(x, levels=[...])."
+            )
+        lacking = [_incomplete(data.rows) for data in (ours, theirs)]
+        if not (unpaired := lacking[0] ^ lacking[1]).any():
+            continue
+        if pair[0].options.get("na_rm", True):  # otherwise nothing is left out: the result is NA
+            most = max(most, int(np.count_nonzero(unpaired)))
+        for call in pair:
+            if call.data.rows not in masked:
+                masked[call.data.rows] = _without_truth(call.data, unpaired)
+            call.data = masked[call.data.rows]
+    if most:
+        warn(
+            f"Only one of `first` and `second` has a prediction in {most:,} of the rows. Both leave those out."
+        )
+
+
+def _incomplete(rows: Rows) -> Array:
+    marks = rows.missing()
+    return np.zeros(len(rows), bool) if marks is None else marks
+
+
+def _without_truth(data: Data, marks: Array) -> Data:
+    rows = data.rows
+    truth = rows.truth.astype(np.promote_types(rows.truth.dtype, np.int8) if rows.classes else np.float64)
+    truth[marks] = -1 if rows.classes else np.nan
+    return Data(rows.replace(truth=truth), data.names, data.levels, data.scores, data.groups)
+
+
+def compare(
+    metric: Any,
+    times: int = 2000,
+    level: float = 0.95,
+    seed: int | None = None,
+    *,
+    method: str = "percentile",
+) -> Comparison:
+    """Compare two models on the same rows, by any metric or set. The options are those of `bootstrap`.
+
+    The result is called as ``(data, truth, first, second, ...)``. A model is a column, a list or a slice of
+    probability columns or, for a set that scores both, ``{"estimate": ..., "columns": ...}``. ``.estimate`` is
+    ``.first`` minus ``.second``, and both are scored on each resample. A row that either model lacks is left out
+    for both. The difference is undefined if either value is.
+
+    >>> models = ys.solubility_test.assign(shrunk=lambda frame: 0.8 * frame.prediction)
+    >>> result = rf.compare(ys.rmse, seed=1)(models, "solubility", "prediction", "shrunk")
+    >>> result[[".first", ".second", ".estimate", ".lower", ".upper"]].round(2)
+       .first  .second  .estimate  .lower  .upper
+    0    0.72     0.98      -0.26   -0.33   -0.19
+    """
+    return Comparison(metric, times, level, seed, method)

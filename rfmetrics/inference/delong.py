@@ -1,0 +1,127 @@
+"""DeLong's variance of the ROC AUC, from one sort of each model's scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.engine.metric import Call
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.comparison import keep_shared_rows
+from rfmetrics.inference.limits import confidence_level, normal_multiplier
+from rfmetrics.inference.samples import require_in_memory
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.missing import NA
+from rfmetrics.summaries.areas import Contrast
+from rfmetrics.summaries.confusion import MISSING
+from rfmetrics.summaries.moments import TRUTH_MOMENTS
+from rfmetrics.summaries.ranking import Ranking, Scored
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.yardstick.prob_areas import ROC_AUC
+
+
+def _outranked_by(scored: Scored) -> Array:
+    """For each row, how many rows of the other class score higher. A tie counts as half."""
+    ranking = Ranking(scored, keep_rows=True)
+    assert ranking.rows is not None
+    counts, start = np.empty(len(ranking.rows)), 0
+    for steps in ranking.steps():
+        ties = np.diff(steps.rank, prepend=start - 1)
+        ranks = slice(start, start := steps.rank[-1] + 1)
+        negatives, positives = (
+            (steps.fp + steps.fp_above).repeat(ties),
+            (steps.tp + steps.tp_above).repeat(ties),
+        )
+        counts[ranking.rows[ranks]] = np.where(ranking.positive[ranks], negatives, positives) / 2
+    return counts
+
+
+@r_arithmetic
+def _areas_and_error(calls: Sequence[Call]) -> tuple[list[Array], Array]:
+    """Each model's AUC in each group, and the standard error of the only one or of the difference."""
+    call = calls[0]
+    rows = call.data.rows
+    scored = [Contrast(call.event).select(each.data.rows) for each in calls]
+    counts = [_outranked_by(model) for model in scored]
+    positive, groups = scored[0].positive, scored[0].groups
+    sides = positive.astype(np.intp) if groups is None else 2 * groups.astype(np.intp) + positive
+    varying = counts[0] if len(counts) == 1 else counts[0] - counts[1]
+    (moments,) = summarise(Rows(varying, varying, groups=sides, n_groups=2 * rows.n_groups), [TRUTH_MOMENTS])
+    sizes, squares = moments.count.reshape(-1, 2), moments.truth.squares.reshape(-1, 2)
+    # A row's placement is its count as a share of the other class.
+    variance = (squares / (sizes - 1) / sizes / sizes[:, ::-1] ** 2).sum(axis=1)
+    areas = [np.bincount(sides, count, 2 * rows.n_groups)[::2] / sizes.prod(axis=1) for count in counts]
+    if call.keeps_missing:
+        call.silenced = np.ravel(sum(summarise(each.data.rows, [MISSING])[0].counts for each in calls)) > 0
+        sizes = sizes * ~call.silenced[:, None]
+    fewest = sizes.min(axis=1)
+    call.warn_if(fewest < 2, "a class has fewer than two rows, so DeLong's variance is undefined.")
+    call.warn_if((fewest >= 2) & (variance == 0), "DeLong's variance is 0, so the interval has no width.")
+    return [np.where(fewest > 0, area, NA) for area in areas], np.where(fewest >= 2, np.sqrt(variance), NA)
+
+
+@r_arithmetic
+def _columns(areas: list[Array], error: Array, level: float) -> tuple[Array, dict[str, Array]]:
+    estimate = areas[0] if len(areas) == 1 else areas[0] - areas[1]
+    reach = normal_multiplier(level) * error
+    columns = {".std_err": error, ".lower": estimate - reach, ".upper": estimate + reach}
+    if len(areas) == 1:
+        return estimate, columns | {name: columns[name].clip(0, 1) for name in (".lower", ".upper")}
+    from scipy.special import ndtr
+
+    statistic = np.where((estimate == 0) & (error == 0), 0.0, estimate / error)
+    p_value = np.where(np.isnan(statistic), NA, 2 * ndtr(-abs(statistic)))
+    return estimate, columns | {
+        ".statistic": statistic,
+        ".p_value": p_value,
+        ".first": areas[0],
+        ".second": areas[1],
+    }
+
+
+def delong(
+    data: Any,
+    truth: Any,
+    first: Any,
+    second: Any = None,
+    *,
+    level: float = 0.95,
+    na_rm: bool = True,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
+    """The ROC AUC of two classes with DeLong's interval, or his paired test of two models.
+
+    `first` and `second` name columns of scores for the event. A row's placement is the share of the other class
+    that it is correctly ordered against, and the variance is ``var(events' placements) / events + var(others'
+    placements) / others`` (DeLong, DeLong and Clarke-Pearson 1988). One model mirrors pROC's ``ci.auc()``.
+    With two, ``.estimate`` is ``.first`` minus ``.second``, and the z ``.statistic`` and its two-sided ``.p_value``
+    mirror ``roc.test(paired = TRUE)``; a row that either model lacks is left out for both.
+
+    The interval is NA, with a warning, unless each class has two rows.
+
+    >>> rf.delong(ys.two_class_example, "truth", "Class1").round(4)
+       .metric .estimator  .estimate  .std_err  .lower  .upper
+    0  roc_auc     binary     0.9393    0.0097  0.9203  0.9584
+    """
+    level = confidence_level(level)
+    sources = [
+        Source(data, truth, (model,), None, None, by) for model in [first, second][: 1 + (second is not None)]
+    ]
+    calls = []
+    for source in sources:
+        scores = source.read(ROC_AUC.kind)
+        require_in_memory(scores.rows, "delong() needs the rank of every row")
+        if (classes := len(scores.levels.names)) > 2:
+            raise InputError(
+                f"`truth` has {classes} classes, but DeLong's method is for two. Use rf.bootstrap(ys.roc_auc) or "
+                "rf.compare(ys.roc_auc)."
+            )
+        calls.append(ROC_AUC.prepare(scores, {"na_rm": na_rm, "event_level": event_level}))
+    if len(calls) == 2:
+        keep_shared_rows(calls[:1], calls[1:])
+    estimate, columns = _columns(*_areas_and_error(calls), level)
+    return tidy_table(calls[:1], [estimate], sources[0], {name: [x] for name, x in columns.items()})

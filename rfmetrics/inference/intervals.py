@@ -1,0 +1,63 @@
+"""Bootstrap intervals for any metric."""
+
+from typing import Any
+
+from rfmetrics.engine.evaluate import prepare_calls, run_calls
+from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.resampling import Resampling
+from rfmetrics.inference.samples import group_count, samples_of
+from rfmetrics.inputs.tables import table_data
+
+
+class Bootstrap(Resampling):
+    """Call it like a metric set. `strata` and `clusters` name columns, as `by` does."""
+
+    def __call__(
+        self,
+        data: Any,
+        truth: Any = None,
+        *columns: Any,
+        estimate: Any = None,
+        case_weights: Any = None,
+        by: Any = None,
+        strata: Any = None,
+        clusters: Any = None,
+        **options: Any,
+    ) -> Any:
+        members = self.metric_set.members(options)
+        takes_table = all(metric.kind.name == "class" and metric.within is None for metric, _ in members)
+        if takes_table and truth is None and estimate is None and not columns:
+            source, table = None, table_data(data, case_weights, by)
+            calls = [metric.prepare(table, own) for metric, own in members]
+        else:
+            source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
+            calls = prepare_calls(members, source)
+        samples = samples_of(calls, source, strata, clusters)
+        estimates = run_calls(calls)
+        more = self.interval_columns(calls, estimates, samples, group_count(source))
+        return tidy_table(calls, estimates, source, more)
+
+
+def bootstrap(
+    metric: Any,
+    times: int = 2000,
+    level: float = 0.95,
+    seed: int | None = None,
+    *,
+    method: str = "percentile",
+) -> Bootstrap:
+    """Give a metric, or a set, bootstrap intervals. R's yardstick has no counterpart.
+
+    The result is called like a metric set, and its table gains ``.std_err``, ``.lower``, ``.upper`` and
+    ``.undefined``. Each group of `by` is resampled `times` times with replacement, and rows keep their
+    `case_weights`. The call also takes ``strata=``, columns within whose levels rows are drawn, and
+    ``clusters=``, columns whose levels are drawn whole. `method` is "percentile" or "bca".
+
+    Resamples on which the metric is undefined are left out, counted in ``.undefined`` and warned of.
+    An undefined estimate has no interval.
+
+    >>> rf.bootstrap(ys.roc_auc, seed=1)(ys.two_class_example, "truth", "Class1").round(3)
+       .metric .estimator  .estimate  .std_err  .lower  .upper  .undefined
+    0  roc_auc     binary      0.939      0.01   0.919   0.957           0
+    """
+    return Bootstrap(metric, times, level, seed, method)

@@ -1,0 +1,129 @@
+"""The same rows under many sets of weights. What does not depend on the weights is computed once."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.summaries.areas import Area, Contrast, HandTill, Height, RankedArea, contrast_area
+from rfmetrics.summaries.blocks import dot
+from rfmetrics.summaries.ranking import Ranking, Steps
+from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.sums import SumLoss, Sums
+
+
+class Reweighted(Rows):
+    """Each line of `counts` is a group. A single line is left ungrouped, which summaries do faster."""
+
+    def __init__(self, base: Rows, counts: Array) -> None:
+        super().__init__(
+            base.truth, base.estimate, None, base.classes, base.predicts_classes, n_groups=len(counts)
+        )
+        self.base = base
+        lines = counts if len(counts) > 1 else counts[0]
+        self.lines: Array = lines if base.weights is None else lines * base.weights
+
+    @property
+    def group_shape(self) -> tuple[int, ...]:
+        return self.lines.shape[:-1]
+
+    @cached_property
+    def doubles(self) -> Array:
+        return self.lines.astype(np.float64, copy=False)
+
+    @cached_property
+    def written_out(self) -> Rows:
+        """As ordinary weighted rows, which any summary takes."""
+        if not self.group_shape:
+            return self.base.replace(weights=self.doubles)
+        if (key := ("tiled", self.n_groups)) not in self.base.cache:
+            groups, index = np.divmod(np.arange(self.lines.size), len(self.base))
+            self.base.cache[key] = self.base.take(index).replace(groups=groups, n_groups=self.n_groups)
+        tiled: Rows = self.base.cache[key]
+        return tiled.replace(weights=self.doubles.ravel())
+
+
+@summarise.register
+def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
+    answers: dict[Request, Any] = {}
+    for request in requests:
+        if isinstance(request, RankedArea | HandTill):
+            answers[request] = request.of(rows)
+        elif type(request) is SumLoss and (terms := _terms(rows.base, request)) is not None:
+            answers[request] = Sums(dot(rows.doubles, terms), rows.doubles.sum(axis=-1))
+    if others := [request for request in requests if request not in answers]:
+        answers.update(zip(others, summarise(rows.written_out, others), strict=True))
+    return [answers[request] for request in requests]
+
+
+def _terms(base: Rows, request: SumLoss) -> Array | None:
+    """Each row's loss, if every row has a single finite one."""
+    if request not in base.cache:
+        terms = request.loss(base, *request.arguments) if base.missing() is None else np.array(np.nan)
+        terms = np.square(terms) if request.squared else terms
+        base.cache[request] = (
+            terms.astype(np.float64) if terms.ndim == 1 and np.isfinite(terms).all() else None
+        )
+    known: Array | None = base.cache[request]
+    return known
+
+
+class SortedSides:
+    """The row numbers of the positives and of the negatives, each from the highest score down.
+
+    `steps` are those of the unweighted rows that have a positive. Being numbers of rows, they also say where
+    in each side's running sum of any weights a step lies.
+    """
+
+    def __init__(self, rows: Rows, contrast: Contrast) -> None:
+        numbers = np.arange(float(len(rows)))
+        if rows.weights is not None and np.isnan(rows.weights).any():
+            kept = np.flatnonzero(~np.isnan(rows.weights))
+            rows, numbers = rows.take(kept), numbers[kept]
+        # Standing in for the weights, the row numbers pass through the contrast's own choice of rows.
+        scored = contrast.select(rows.replace(weights=numbers), keep_weightless=True)
+        ranking = Ranking(scored._replace(weights=None), keep_rows=True)
+        assert scored.weights is not None
+        ranked = scored.weights[ranking.rows].astype(np.intp)
+        self.positives, self.negatives = ranked[ranking.positive], ranked[~ranking.positive]
+        tp, fp, tp_above, fp_above = np.hstack(
+            [np.zeros((4, 0)), *(np.array(steps[:4]) for steps in ranking.steps())]
+        ).astype(np.intp)
+        at = np.flatnonzero(tp > tp_above)
+        self.tp, self.fp, self.tp_above, self.fp_above = tp[at], fp[at], tp_above[at], fp_above[at]
+        self.untied = len(at) == len(self.positives) and np.array_equal(self.fp, self.fp_above)
+
+    def area(self, weights: Array, height: Height) -> Area:
+        positives, negatives = (_running(weights, side) for side in (self.positives, self.negatives))
+        fp = fp_above = negatives.take(self.fp, axis=-1)
+        if self.untied:
+            tp, tp_above = positives[..., 1:], positives[..., :-1]
+        else:
+            tp, tp_above = positives.take(self.tp, axis=-1), positives.take(self.tp_above, axis=-1)
+            fp_above = negatives.take(self.fp_above, axis=-1)
+        gains, heights = tp - tp_above, height(Steps(tp, fp, tp_above, fp_above, self.tp))
+        total = dot(gains, heights) if gains.size else gains.sum(axis=-1)
+        if np.isnan(total).any():  # steps that were not drawn have no height
+            total = dot(gains, np.where(gains > 0, heights, 0.0))
+        return Area(total, positives.T[-1], negatives.T[-1])
+
+
+def _running(weights: Array, rows: Array) -> Array:
+    """The weight of the first 0, 1, 2, ... of these rows."""
+    sums = np.zeros((*weights.shape[:-1], len(rows) + 1))
+    sums[..., 1:] = weights.take(rows, axis=-1).cumsum(axis=-1)
+    return sums
+
+
+@contrast_area.register
+def _contrast_area(rows: Reweighted, contrast: Contrast, height: Height) -> Area:
+    plain = contrast._replace(class_weights=None)
+    if (key := ("sides", plain)) not in rows.base.cache:
+        rows.base.cache[key] = SortedSides(rows.base, plain)
+    weights = rows.lines
+    if contrast.class_weights is not None:
+        weights = weights * contrast.class_weights.take(rows.truth, axis=-1)
+    sides: SortedSides = rows.base.cache[key]
+    return sides.area(weights, height)
