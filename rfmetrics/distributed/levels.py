@@ -84,7 +84,7 @@ def survey_keys(parts: Sequence[Any]) -> pd.DataFrame:
 
 
 def _keys_of_part(frame: pd.DataFrame) -> pd.DataFrame:
-    return _distinct_rows(group_rows({name: frame[name].values for name in frame}))
+    return _distinct_rows(group_rows({name: frame[name] for name in frame}))
 
 
 def _distinct_rows(groups: Groups) -> pd.DataFrame:
@@ -110,11 +110,11 @@ def _joined(columns: list[pd.Series], name: Any) -> Any:
             [as_labels(column, "by", most=None).levels for column in columns], name, limited=False
         )
         columns = [column.cat.set_categories(levels.values, ordered=levels.ordered) for column in columns]
-    return pd.concat(columns).values
+    return pd.concat(columns)
 
 
 def number_groups(frame: pd.DataFrame, keys: pd.DataFrame) -> Groups:
     """A partition's groups, numbered among all the `keys`."""
-    own = group_rows({name: frame[name].values for name in keys})
+    own = group_rows({name: frame[name] for name in keys})
     together = _group_together([keys, _distinct_rows(own)])
     return together._replace(codes=together.codes[len(keys) :].take(own.codes))

@@ -26,13 +26,12 @@ def compute(collection: Any) -> Any:
     import distributed
     from dask.diagnostics.progress import ProgressBar
 
-    tools: Any = distributed
     try:
-        client = tools.get_client()
+        client = distributed.get_client()
     except ValueError:
-        with ProgressBar(out=sys.stderr):  # type: ignore[no-untyped-call]
+        with ProgressBar(out=sys.stderr):
             return collection.compute()
     future = client.compute(collection)
     with redirect_stdout(sys.stderr):
-        tools.progress(future, notebook=False)
+        distributed.progress(future, notebook=False)
     return future.result()

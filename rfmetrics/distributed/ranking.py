@@ -41,8 +41,7 @@ def _contrast_area(rows: PartitionedRows, contrast: Contrast, height: Height) ->
     if len(sample):
         cuts = _cuts(sample, len(rows.parts))
         no_cuts = _Cuts(np.zeros(0, np.intp), np.zeros(0))
-        frames: Any = dd
-        tallies = frames.from_delayed(
+        tallies = dd.from_delayed(
             on_each(partial(_ranged_tally, rows.read, contrast, cuts), rows.parts),
             meta=_tally_frame(rows.empty, contrast, no_cuts),
             verify_meta=False,
@@ -120,6 +119,8 @@ def _range_area(frame: pd.DataFrame, height: Height) -> pd.DataFrame:
     groups, first, count = None, 0, 1
     if "group" in frame and len(score):
         groups = frame["group"].to_numpy()[~outside]
+        if frame["group"].min() < groups.min():  # the cut row's weight was lost in rounding
+            above = 0.0, 0.0
         first, count = groups.min(), int(groups.max() - groups.min() + 1)
         groups = groups - first
     area = area_under(Ranking(Scored(score, weight > 0, abs(weight), groups, count)), height, above)

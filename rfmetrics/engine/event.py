@@ -1,5 +1,7 @@
 """Which of two classes is the event."""
 
+import numpy as np
+
 from rfmetrics.engine.metric import Call
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.levels import level_name
@@ -21,7 +23,7 @@ def settle_event(call: Call, matters: bool = True) -> None:
         call.event = _POSITIONS[given]
     elif (name := level_name(given)) in levels.names:
         call.event = levels.names.index(name)
-    elif isinstance(given, int) and given in levels.values:  # True and 1
+    elif isinstance(given, int | np.integer | np.bool_) and given in levels.values:  # True and 1
         call.event = levels.values.index(given)
     else:
         raise InputError(

@@ -6,6 +6,7 @@ from typing import Any
 from rfmetrics.engine.evaluate import score_source
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.source import Source
+from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 
 # R's sets always take these, whether or not a member uses them.
@@ -62,6 +63,8 @@ class MetricSet:
         for name in options:
             if name not in known:
                 raise TypeError(f"No metric here has the option {name!r}. {nearest(name, sorted(known))}")
+        if options.get("estimator") is not None and all("estimator" not in m.options for m in self.metrics):
+            choice(options["estimator"], "estimator", ("binary", "macro", "macro_weighted", "micro"))
         ranked = sorted(self.metrics, key=lambda metric: metric.kind.rank)
         return [(metric, self._options_of(metric, options)) for metric in ranked]
 

@@ -66,5 +66,5 @@ class Source:
         if kind.read is score_data and estimate is not None:
             classes = self.read(CLASS)  # plain labels take their levels from both class columns
             truth = Labels(classes.rows.truth, classes.levels)
-        scores = select_scores(self.frame, self.columns, "columns")
-        return kind.read(truth, scores, weights, ("truth", "columns", "case_weights"))
+        scores = select_scores(self.frame, self.columns, "*columns")
+        return kind.read(truth, scores, weights, ("truth", "*columns", "case_weights"))

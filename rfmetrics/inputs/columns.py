@@ -38,7 +38,7 @@ def check_column_per_class(data: Data) -> None:
         name != level and name in levels.names for name, level in zip(named, levels.names, strict=True)
     ):
         raise InputError(
-            f"The columns of `{estimate}` are {listing(named)} but the levels of `{truth}` are "
+            f"`{estimate}` has the names {listing(named)} but the levels of `{truth}` are "
             f"{listing(levels.names)}, and they pair by position. Put the columns in the order of the levels."
         )
     if not levels.declared and levels.is_text and list(levels.names) != sorted(levels.names):

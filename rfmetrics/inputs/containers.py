@@ -18,16 +18,21 @@ def library_of(x: object) -> str:
     return type(x).__module__.partition(".")[0]
 
 
+def values_of(x: pd.Series | pd.Index) -> Any:
+    """The array inside, with its time zone or any other extension type."""
+    return x.values if isinstance(x.dtype, np.dtype) else x.array
+
+
 def as_array(x: Any, name: str) -> Any:
     """A NumPy array of any dtype and shape, or a pandas extension array. Null numbers become NA."""
     if isinstance(x, pd.Series | pd.Index):
-        return x.values
+        return values_of(x)
     if isinstance(x, pd.api.extensions.ExtensionArray):
         return x
     if isinstance(x, np.ma.MaskedArray):
         return np.where(x.mask, np.array(NA if x.dtype.kind in "iuf" else None), x.data)
     if x is None or isinstance(x, str | bytes | Mapping | Set):
-        hint = "Only frame forms take column names; pass the values." if isinstance(x, str) else ""
+        hint = "Pass a list of values; only frame forms take column names." if isinstance(x, str) else ""
         raise InputError(f"`{name}` is {_describe(x)}. {hint or 'Pass a list, an array or a Series.'}")
     if is_partitioned(x):
         raise PartitionedInput(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
@@ -40,7 +45,10 @@ def as_array(x: Any, name: str) -> Any:
     if values.dtype.kind == "f" and values.ndim == 1 and library_of(x) in ("polars", "pyarrow"):
         nulls = getattr(x, "null_count", 0)
         if nulls() if callable(nulls) else nulls:
-            return np.where(np.asarray(x.is_null()), NA, values.astype(np.float64))
+            filled, missing = np.asarray(x.fill_null(0)), np.asarray(x.is_null())
+            if filled.dtype.kind in "iu":  # as floats, large ones would merge
+                return pd.arrays.IntegerArray(filled, missing)
+            return np.where(missing, NA, values.astype(np.float64))
     return values
 
 

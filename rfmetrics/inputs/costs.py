@@ -18,7 +18,11 @@ def cost_matrix(costs: Any, levels: Levels) -> Array:
     classes = len(levels.names)
     if costs is None:
         return 1 - np.eye(classes)
-    costs = pd.DataFrame(costs) if isinstance(costs, Mapping) else costs
+    costs = (
+        pd.DataFrame({name: pd.Series(x) for name, x in costs.items()})
+        if isinstance(costs, Mapping)
+        else costs
+    )
     if not is_frame(costs) or set(column_names(costs)) != {"truth", "estimate", "cost"}:
         raise InputError("`costs` must be a frame with exactly the columns 'truth', 'estimate' and 'cost'.")
     cells = _codes(costs, "truth", levels) * classes + _codes(costs, "estimate", levels)

@@ -51,8 +51,10 @@ def _encode(x: Any, name: str, most: int | None) -> Encoded:
         library = library_of(x)
         if library == "polars" and type(x).__name__ == "Series" and (encoded := _from_polars(x)):
             return encoded
-        if library == "pyarrow" and hasattr(x, "dictionary_encode"):
-            x = x.to_pandas()
+        if isinstance(getattr(x, "dtype", None), pd.ArrowDtype):
+            x, library = pd.array(x).__arrow_array__(), "pyarrow"
+        if library == "pyarrow" and (encoded := _from_arrow(x)):
+            return encoded
         x = as_vector(x, name)
     if isinstance(x, pd.Categorical):
         return Encoded(x.codes, x.categories, declared=True, ordered=bool(x.ordered))
@@ -89,6 +91,19 @@ def _from_polars(column: Any) -> Encoded | None:
     return Encoded(codes.to_numpy(), values, declared, ordered=declared)
 
 
+def _from_arrow(column: Any) -> Encoded | None:
+    """Only an ordered dictionary is a factor: any other lists its values as they first appear."""
+    if not hasattr(column, "dictionary_encode") or column.type.num_fields:
+        return None
+    is_dictionary = hasattr(column.type, "index_type")
+    if not is_dictionary and "string" not in str(column.type) and not getattr(column.type, "tz", None):
+        return None
+    labels = (column if is_dictionary else column.dictionary_encode()).to_pandas().array
+    if is_dictionary and not labels.ordered:
+        labels = labels.remove_unused_categories()
+    return Encoded(labels.codes, labels.categories, labels.ordered, labels.ordered)
+
+
 def _from_numbers(x: Array) -> Encoded | None:
     """Whole numbers in a short range are their own codes, or nearly."""
     kind = x.dtype.kind
@@ -97,7 +112,8 @@ def _from_numbers(x: Array) -> Encoded | None:
     if kind == "f":
         with np.errstate(invalid="ignore"):
             whole = x.astype(np.int8)
-        return _from_numbers(whole) if np.array_equal(whole, x) else None
+        encoded = _from_numbers(whole) if np.array_equal(whole, x) else None
+        return encoded and encoded._replace(values=encoded.values.astype(x.dtype))
     if kind not in "iu" or not x.dtype.isnative:
         return None
     bits = np.bitwise_or.reduce(x)  # one pass shows both the sign and the size

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from rfmetrics.inputs.containers import library_of
+from rfmetrics.inputs.containers import library_of, values_of
 from rfmetrics.rbase.conditions import InputError, nearest
 
 
@@ -49,7 +49,18 @@ def get_column(frame: Any, name: Any, argument: str) -> Any:
     column = frame[name]
     if isinstance(column, pd.DataFrame):
         raise InputError(f"`{argument}` names {name!r}, which is more than one column. Rename the others.")
-    return column.values if isinstance(column, pd.Series) else column
+    if isinstance(column, pd.Series):
+        return values_of(column)
+    return column.to_pandas().values if _is_arrow_factor(frame, name) else column
+
+
+def _is_arrow_factor(frame: Any, name: Any) -> bool:
+    """A dictionary's order is that of first appearance, unless pandas or R wrote it from a factor."""
+    if library_of(frame) != "pyarrow" or not hasattr(frame[name].type, "index_type"):
+        return False
+    described = (frame.schema.pandas_metadata or {}).get("columns", ())
+    from_pandas = any(entry["name"] == name and entry["pandas_type"] == "categorical" for entry in described)
+    return from_pandas or b"r" in (frame.schema.metadata or {})
 
 
 def expand_columns(frame: Any, selection: tuple[Any, ...]) -> list[Any]:
@@ -63,12 +74,14 @@ def expand_columns(frame: Any, selection: tuple[Any, ...]) -> list[Any]:
             first, last = names.index(item.start), names.index(item.stop)
             chosen += names[first : last + 1] if first <= last else names[last : first + 1][::-1]
         else:
-            chosen += list(item) if isinstance(item, pd.Index) else _as_list(item)
+            chosen += _as_list(item)
+    for name in chosen:
+        _check_name(frame, name, "columns")
     return chosen
 
 
 def _as_list(names: Any) -> list[Any]:
-    return list(names) if isinstance(names, list | tuple) else [names]
+    return list(names) if isinstance(names, list | tuple | pd.Index) else [names]
 
 
 def _check_name(frame: Any, name: Any, argument: str) -> None:

@@ -67,6 +67,7 @@ def _decode(key: Encoded, index: Array) -> Any:
     codes = key.codes[index]
     if key.declared:
         return pd.Categorical.from_codes(codes, key.values, ordered=key.ordered)
-    if key.values.dtype.kind in "iuf" and (codes < 0).any():
+    if isinstance(key.values.dtype, np.dtype) and key.values.dtype.kind == "f" and (codes < 0).any():
         return np.append(key.values.to_numpy(np.float64), NA)[codes]
-    return key.values.array.take(codes, allow_fill=True)
+    values = pd.array(key.values) if key.values.dtype.kind in "iu" and (codes < 0).any() else key.values.array
+    return values.take(codes, allow_fill=True)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import as_vector
+from rfmetrics.inputs.containers import as_vector, values_of
 from rfmetrics.inputs.encoding import encode, recode
+from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.partitioned import backend, is_partitioned
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.levels import level_name, level_order
@@ -58,7 +59,7 @@ def as_labels(x: Any, name: str, most: int | None = MOST_CLASSES) -> Labels:
     """A factor with its own levels, or plain labels with theirs sorted as R sorts them."""
     if isinstance(x, Labels):
         return x
-    values = x.values if type(x) is pd.Series else x
+    values = values_of(x) if type(x) is pd.Series else x
     if type(values) is pd.Categorical and (known := _known_dtypes.get(id(values.dtype))):
         return Labels(values.codes, known[1])
     codes, distinct, declared, ordered = encode(values, name, most)
@@ -111,6 +112,7 @@ def factor(x: Any, levels: Sequence[Any] | None = None, ordered: bool = False) -
     >>> list(factor(["dry", "Bog", "ash"]).categories)
     ['ash', 'Bog', 'dry']
     """
+    ordered = flag(ordered, "ordered")
     if is_partitioned(x):
         return backend("vectors").lazy_factor(x, levels, ordered)
     labels = as_labels(x, "x", most=None)
@@ -155,7 +157,8 @@ def shared_levels(
         if strays := [name for name in plain.names if name not in set(levels.names)]:
             raise InputError(
                 f"`{other}` holds {listing(strays)}, which `{owner}` does not have among its levels "
-                f"{listing(levels.names)}. Pass class labels, and give both the same levels with rf.factor()."
+                f"{listing(levels.names)}. Pass class labels on the same levels; in a set, probability columns "
+                "go after `truth`, not in `estimate`."
             )
     else:
         _check_comparable(ours, theirs, names)

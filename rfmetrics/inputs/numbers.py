@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import as_array, as_vector, library_of
+from rfmetrics.inputs.containers import as_array, as_vector, library_of, values_of
 from rfmetrics.inputs.frames import column_names, get_column, is_frame
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
@@ -19,7 +19,7 @@ _INFINITY_BITS = 0x7FF << 52
 
 def as_numbers(x: Any, name: str, logical: bool = True) -> Array:
     """A numeric vector in its own dtype, not copied if that can be avoided."""
-    values = x.values if type(x) is pd.Series else x
+    values = values_of(x) if type(x) is pd.Series else x
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
         return values
     return _numeric(as_vector(x, name), name, logical)
@@ -74,7 +74,7 @@ def as_scores(x: Any, name: str) -> Scores:
 def select_scores(frame: Any, columns: list[Any], name: str) -> Scores:
     """Columns of a frame, without copying them."""
     if not columns:
-        raise InputError(f"`{name}` has no columns. Give the columns that hold the probabilities.")
+        raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
     arrays = [as_numbers(get_column(frame, column, name), f"{name}[{column!r}]") for column in columns]
     return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), tuple(map(level_name, columns)))
 
@@ -108,7 +108,10 @@ def _number(cell: object, name: str) -> float:
     if cell is None or cell is pd.NA:
         return NA
     if isinstance(cell, Real | Decimal | np.bool_):
-        return float(cell)
+        try:
+            return float(cell)
+        except OverflowError:
+            raise InputError(f"`{name}` holds a number too large for a double. Scale it down.") from None
     raise InputError(
         f"`{name}` must hold numbers, but holds {cell!r}. Convert it, for example with pd.to_numeric()."
     )

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from types import FrameType
 
+import numpy as np
+
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
@@ -23,9 +25,11 @@ class MetricWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a `MetricWarning` at the first line outside this package."""
+    # NumPy's errstate wraps many of our functions.
+    ours = _PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+    while frame is not None and frame.f_code.co_filename.startswith(ours):
         frame = frame.f_back
         level += 1
     warnings.warn(message, MetricWarning, stacklevel=level)

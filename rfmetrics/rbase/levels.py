@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ def level_name(label: object) -> str:
 
 
 def level_order(labels: Sequence[Any]) -> list[int]:
-    """The positions that sort labels as R's ``factor()`` does: text by en_US collation, the rest by value."""
+    """The positions that sort labels as R's ``factor()`` does: numbers by value, all else as text by en_US collation."""
     keys = labels
-    if any(isinstance(label, str) for label in labels):
+    if not all(isinstance(label, Real) for label in labels):
         names = [level_name(label) for label in labels]
         plain = all(name.isascii() and name.isalnum() for name in names)
         keys = list(map(_ascii_key if plain else _collation_key(), names))

@@ -16,7 +16,8 @@ def is_na(x: Any) -> Any:
     >>> is_na([1.0, NA, float("nan")])
     array([False,  True,  True])
     """
-    return pd.isna(x)
+    keeps_labels = np.ndim(x) == 0 or isinstance(x, pd.Series | pd.DataFrame)
+    return pd.isna(x if keeps_labels else np.asarray(x, dtype=None if hasattr(x, "shape") else object))
 
 
 def is_nan(x: Any) -> Any:
@@ -35,6 +36,10 @@ def is_nan(x: Any) -> Any:
         found = np.isnan(doubles) & (doubles.view(np.uint64) & 0xFFFFFFFF != _PAYLOAD)
     else:
         found = np.zeros(values.shape, bool)
+    if hasattr(x, "is_null"):  # Polars and Arrow
+        found &= ~np.asarray(x.is_null())
+    elif getattr(getattr(x, "dtype", None), "na_value", None) is pd.NA:
+        found &= ~np.asarray(x.isna())
     if isinstance(x, pd.Series):
         return pd.Series(found, index=x.index, name=x.name)
     return found if values.ndim else bool(found)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
+from rfmetrics.rbase.missing import is_nan
 from rfmetrics.rbase.printing import format_value
 
 
@@ -40,6 +41,9 @@ class Record(Mapping[str, Any]):
     def __setattr__(self, attribute: str, value: object) -> NoReturn:
         raise AttributeError("A result is frozen. Make an editable copy with dict(result).")
 
+    def __delattr__(self, attribute: str) -> NoReturn:
+        self.__setattr__(attribute, None)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *(name.replace(".", "_") for name in self)]
 
@@ -58,5 +62,5 @@ class Record(Mapping[str, Any]):
 def _same(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, pd.Series | pd.DataFrame):
         return bool(ours.equals(theirs))
-    same = (ours == theirs) | ((ours != ours) & (theirs != theirs))
+    same = (ours == theirs) | ((ours != ours) & (theirs != theirs) & (is_nan(ours) == is_nan(theirs)))
     return bool(same.all() if hasattr(same, "all") else same)

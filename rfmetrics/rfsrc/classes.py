@@ -40,7 +40,7 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     if names is None or numbered or np.ndim(prob) == 1:
         raise InputError(
             "`prob` has no column names to take the classes from. "
-            "Name them, as in pd.DataFrame(prob, columns=model.classes_)."
+            "Name them, as in pd.DataFrame(prob, columns=model.classes_); pandas' own 0, 1, ... do not count."
         )
     if len(set(names)) < len(names):
         raise InputError("`prob` has two columns of the same name. Name each after its own class.")

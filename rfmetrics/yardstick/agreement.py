@@ -55,8 +55,8 @@ def _mcc(call: Call, confusion: Confusion) -> Values:
     tp, fp, fn, tn = confusion.of_class(0) if binary else confusion.margins()
     parts = [tp * tn - fp * fn, (tp + fn) * (fp + tn), (tp + fp) * (fn + tn)]
     covariance, observed, predicted = parts if binary else np.add.reduce(parts, axis=-1)
-    constant = observed * predicted == 0
-    return where(constant, NA if binary else np.nan, covariance / np.sqrt(observed * predicted))
+    constant = (observed == 0) | (predicted == 0)
+    return where(constant, NA if binary else np.nan, covariance / observed * np.sqrt(observed / predicted))
 
 
 ACCURACY = Metric("accuracy", CLASS, "maximize", (0, 1), (CONFUSION,), _accuracy, _WHOLE_TABLE)

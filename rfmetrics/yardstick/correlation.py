@@ -30,9 +30,9 @@ def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
 
 
 def _correlation(call: Call, moments: Moments) -> Values:
-    correlation = moments.products / np.sqrt(moments.truth.squares * moments.estimate.squares)
+    correlation = moments.products / np.sqrt(moments.truth.squares) / np.sqrt(moments.estimate.squares)
     if not anywhere(correlation != correlation):
-        return correlation
+        return where(abs(correlation) > 1, np.sign(correlation), correlation)  # by rounding alone
     rows = call.data.rows
     plain = moments if rows.weights is None else summarise(rows, [TakeMoments(weighted=False)])[0]
     constant = (plain.count < 2) | (plain.truth.squares == 0) | (plain.estimate.squares == 0)

@@ -55,6 +55,8 @@ def _needs(fn: Callable[..., Any], call: Call) -> list[Request]:
         )
     settled = {"estimator": call.estimator, "event_level": ("first", "second")[call.event]}
     options = {name: settled.get(name, value) for name, value in call.options.items() if name in parameters}
+    if required := [name for name, value in options.items() if value is inspect.Parameter.empty]:
+        raise TypeError(f"{call.metric.name}() is missing the option {required[0]!r}, which has no default.")
     return [_EachGroup(partial(_call_on, fn, parameters[0] == "data", call, options))]
 
 
@@ -87,12 +89,20 @@ def _as_given(call: Call, values: Values) -> Values:
 def _new_metric(
     kind: Kind, fn: Callable[..., Any], direction: str, range: Any, name: str | None
 ) -> MetricFunction:
-    if not callable(fn) or not inspect.signature(fn).parameters:
-        raise InputError(f"`fn` is {fn!r}. Pass a function of (truth, estimate) that returns one number.")
+    try:
+        parameters = list(inspect.signature(fn).parameters.values())
+    except (TypeError, ValueError):
+        parameters = []
+    if not parameters:
+        raise InputError(
+            f"`fn` is {fn!r}. Pass a Python function of (truth, estimate) that returns one number."
+        )
     if range is not None and (np.shape(range) != (2,) or not range[0] <= range[1]):
         raise InputError(f"`range` is {range!r}. Give the least and the greatest value, as in (0, 1).")
-    parameters = inspect.signature(fn).parameters.values()
-    options = {p.name: p.default for p in parameters if p.default is not p.empty}
+    inputs = 3 if parameters[0].name == "data" else 2
+    options = {
+        p.name: p.default for p in parameters[inputs:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    }
     for taken_by_us in "truth", "estimate", "case_weights", "by":
         options.pop(taken_by_us, None)
     settle = None

@@ -53,6 +53,11 @@ class Estimators:
         call.estimator = estimator
         if estimator == "binary":
             settle_event(call, self.event_matters)
+        elif classes > 2 and call.options.get("event_level") not in (None, "first", "second"):
+            raise InputError(
+                f"`event_level` is {call.options['event_level']!r}, but with {classes} classes none is the event. "
+                "Leave it out; rf.per_class() gives a value for each class."
+            )
         if data.scores is not None and estimator == "binary":
             check_event_column(data, call.event, ", or set `event_level`")
         elif data.scores is not None:
