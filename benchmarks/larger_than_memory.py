@@ -99,9 +99,10 @@ def main(rows: int, pixels: int) -> None:
                     workers, start = set(client.nthreads()), time.perf_counter()
                     answer = score(Path(name), pieces)
                     seconds, restarts = time.perf_counter() - start, len(workers - set(client.nthreads()))
+                    each = seconds / (pieces * size) * 1e9
                     peak = max(client.run(peak_megabytes).values())
                     print(
-                        f"{pieces * size:>13,} {unit:<6} {seconds:6.1f} s, {seconds / (pieces * size) * 1e9:.0f} ns each;",
+                        f"{pieces * size:>13,} {unit:<6} {seconds:6.1f} s, {each:.0f} ns each;",
                         f"worker peak {peak:.0f} MB, client {peak_megabytes():.0f} MB, {restarts} restarts; {answer}",
                         flush=True,
                     )

@@ -52,6 +52,8 @@ def classAcc(
             raise InputError(
                 "`weights` apply to classes only, and `pred` holds numbers. Use ys.rsq_trad_vec()."
             )
+        if classNames is not None:
+            warn("`classNames` is ignored: `pred` holds numbers, not classes.")
         return _of_numbers(numeric_data(valid, pred, names=_NAMES).rows, check_whole=continuous is None)
     table, classes = _confusion(_class_data(valid, pred, weights))
     return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))

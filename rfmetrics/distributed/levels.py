@@ -102,9 +102,7 @@ def _group_together(frames: list[pd.DataFrame]) -> Groups:
 
 def _joined(columns: list[pd.Series], name: Any) -> Any:
     if not all(isinstance(column.dtype, pd.CategoricalDtype) for column in columns):
-        return (
-            pd.Series(np.concatenate([column.to_numpy(object) for column in columns])).infer_objects().values
-        )
+        return pd.concat([column.astype(object) for column in columns]).infer_objects()
     if any(not column.cat.categories.equals(columns[0].cat.categories) for column in columns):
         levels = combined(
             [as_labels(column, "by", most=None).levels for column in columns], name, limited=False

@@ -18,7 +18,7 @@ def level_name(label: object) -> str:
 
 
 def level_order(labels: Sequence[Any]) -> list[int]:
-    """The positions that sort labels as R's ``factor()`` does: numbers by value, all else as text by en_US collation."""
+    """The positions that sort labels as R does: numbers by value, all else as text by en_US collation."""
     keys = labels
     if not all(isinstance(label, Real) for label in labels):
         names = [level_name(label) for label in labels]

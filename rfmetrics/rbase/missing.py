@@ -38,7 +38,7 @@ def is_nan(x: Any) -> Any:
         found = np.zeros(values.shape, bool)
     if hasattr(x, "is_null"):  # Polars and Arrow
         found &= ~np.asarray(x.is_null())
-    elif getattr(getattr(x, "dtype", None), "na_value", None) is pd.NA:
+    elif isinstance(getattr(x, "dtype", None), pd.api.extensions.ExtensionDtype):
         found &= ~np.asarray(x.isna())
     if isinstance(x, pd.Series):
         return pd.Series(found, index=x.index, name=x.name)

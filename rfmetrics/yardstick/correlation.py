@@ -36,6 +36,7 @@ def _correlation(call: Call, moments: Moments) -> Values:
     rows = call.data.rows
     plain = moments if rows.weights is None else summarise(rows, [TakeMoments(weighted=False)])[0]
     constant = (plain.count < 2) | (plain.truth.squares == 0) | (plain.estimate.squares == 0)
+    constant |= (moments.weight > 0) & ((moments.truth.squares == 0) | (moments.estimate.squares == 0))
     call.warn_if(
         constant, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
     )

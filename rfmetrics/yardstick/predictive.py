@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import Call
 from rfmetrics.inputs.options import number
-from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.rbase.missing import NA, na_where, where
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
 from rfmetrics.yardstick.estimators import (
@@ -46,9 +48,8 @@ def _predictive_value(of_event: bool, call: Call, counts: Margins) -> Values:
 
 def _detection_prevalence(call: Call, counts: Margins) -> Values:
     detected, passed = counts.tp + counts.fp, counts.fn + counts.tn
-    return (
-        detected / (detected + passed) if call.estimator == "binary" else share(call, detected, passed, None)
-    )
+    value = share(call, detected, passed, None)
+    return where(value != value, np.nan if call.estimator == "binary" else NA, value)
 
 
 PRECISION = one_vs_rest("precision", confirmed_rate)
