@@ -21,7 +21,7 @@ r_arithmetic = np.errstate(all="ignore")
 def evaluate(metric: Metric, data: Data, options: Mapping[str, Any]) -> Values:
     """One metric on data that has been read."""
     call = metric.prepare(data, options)
-    return call.finish(summarise(data.rows, call.requests))
+    return call.finish(summarise(call.data.rows, call.requests))
 
 
 def score_vectors(metric: Metric, truth: Any, estimate: Any, case_weights: Any, **options: Any) -> float:

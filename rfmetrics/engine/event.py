@@ -1,5 +1,7 @@
 """Which of two classes is the event."""
 
+from numbers import Real
+
 import numpy as np
 
 from rfmetrics.engine.metric import Call
@@ -21,9 +23,14 @@ def settle_event(call: Call, matters: bool = True) -> None:
             )
     elif isinstance(given, str) and given in _POSITIONS:
         call.event = _POSITIONS[given]
+        if not levels.declared and given in levels.names and levels.names.index(given) != call.event:
+            raise InputError(
+                f"`event_level` {given!r} is both a position and one of the labels {listing(levels.names)}. "
+                "Put the event first with rf.factor(x, levels=[...])."
+            )
     elif (name := level_name(given)) in levels.names:
         call.event = levels.names.index(name)
-    elif isinstance(given, int | np.integer | np.bool_) and given in levels.values:  # True and 1
+    elif isinstance(given, Real | np.bool_) and given in levels.values:  # True and 1
         call.event = levels.values.index(given)
     else:
         raise InputError(

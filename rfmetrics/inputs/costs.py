@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rfmetrics.inputs.containers import check_paired
 from rfmetrics.inputs.frames import column_names, get_column, is_frame
 from rfmetrics.inputs.labels import Levels, as_labels, like
 from rfmetrics.inputs.numbers import as_numbers
@@ -18,11 +19,10 @@ def cost_matrix(costs: Any, levels: Levels) -> Array:
     classes = len(levels.names)
     if costs is None:
         return 1 - np.eye(classes)
-    costs = (
-        pd.DataFrame({name: pd.Series(x) for name, x in costs.items()})
-        if isinstance(costs, Mapping)
-        else costs
-    )
+    if isinstance(costs, Mapping):
+        columns = {name: np.atleast_1d(np.asarray(x, dtype=object)) for name, x in costs.items()}
+        check_paired([f"costs[{name!r}]" for name in columns], (), [len(x) for x in columns.values()] or [0])
+        costs = pd.DataFrame(columns)
     if not is_frame(costs) or set(column_names(costs)) != {"truth", "estimate", "cost"}:
         raise InputError("`costs` must be a frame with exactly the columns 'truth', 'estimate' and 'cost'.")
     cells = _codes(costs, "truth", levels) * classes + _codes(costs, "estimate", levels)

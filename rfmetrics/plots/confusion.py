@@ -10,6 +10,7 @@ from rfmetrics.rbase.conditions import InputError
 
 _GAP = 0.01
 _MOST_ANNOTATED_CLASSES = 30
+_CHARACTERS_ACROSS = 45
 
 
 def plot_confusion(table: pd.DataFrame, type: str, ax: Any) -> Any:
@@ -17,17 +18,24 @@ def plot_confusion(table: pd.DataFrame, type: str, ax: Any) -> Any:
     counts = table.to_numpy()
     if not counts.sum() > 0:
         raise InputError("`object` has no counts to draw, or missing ones. Check the rows and their weights.")
+    own_figure, longest = ax is None, max(map(len, table.columns))
     (ax,) = panels(1, ax)
+    if own_figure:
+        side = min(max(4.8, 0.3 * len(counts) + 0.08 * longest + 1), 24)
+        ax.figure.set_size_inches(side + 1, side)
     across, down = (_mosaic if type == "mosaic" else _heatmap)(ax, counts)
-    ax.set_xticks(across, map(literal, table.columns))
+    crowded = np.diff(across).min() / np.ptp(ax.get_xlim()) < longest / _CHARACTERS_ACROSS
+    ax.set_xticks(across, map(literal, table.columns), rotation=90 * crowded)
     ax.set_yticks(down, map(literal, table.index))
     ax.set(xlabel=literal(table.columns.name), ylabel=literal(table.index.name))
     return ax
 
 
 def _heatmap(ax: Any, counts: Any) -> tuple[Any, Any]:
-    ax.imshow(counts, cmap="Blues", vmin=0)
-    if len(counts) <= _MOST_ANNOTATED_CLASSES:
+    image = ax.imshow(counts, cmap="Blues", vmin=0)
+    if len(counts) > _MOST_ANNOTATED_CLASSES:
+        ax.figure.colorbar(image, ax=ax, shrink=0.6)
+    else:
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if count > 0.6 * counts.max() else "black"
             ax.text(column, row, f"{round(count, 2):.15g}", ha="center", va="center", color=colour)
@@ -47,7 +55,11 @@ def _mosaic(ax: Any, counts: Any) -> tuple[Any, Any]:
         )
     end = 1 + _GAP * (len(counts) - 1)
     ax.set(xlim=(0, end), ylim=(end, 0), frame_on=False)
-    # Labels for the first column's tiles, pushed apart where the tiles are thin.
-    middles, spacing = (tops + heights / 2)[:, np.argmax(totals > 0)], min(0.04, 1 / len(counts)) * codes
-    middles = np.maximum.accumulate(middles - spacing) + spacing
-    return lefts + widths / 2, np.minimum(middles, end - spacing[::-1])
+    first_column = (tops + heights / 2)[:, np.argmax(totals > 0)]
+    return _spaced(lefts + widths / 2, end), _spaced(first_column, end)
+
+
+def _spaced(middles: Any, end: float) -> Any:
+    """Push labels apart where their tiles are thin."""
+    spacing = min(0.04, 1 / len(middles)) * np.arange(len(middles))
+    return np.minimum(np.maximum.accumulate(middles - spacing) + spacing, end - spacing[::-1])

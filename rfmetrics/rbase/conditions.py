@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable
 from types import FrameType
 
-import numpy as np
-
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+# NumPy's errstate and a frame's pipe() stand between a user's line and ours.
+_GO_BETWEENS = "numpy.", "pandas.", "polars."
 
 
 class InputError(ValueError):
@@ -25,11 +25,12 @@ class MetricWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a `MetricWarning` at the first line outside this package."""
-    # NumPy's errstate wraps many of our functions.
-    ours = _PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_code.co_filename.startswith(ours):
+    while frame is not None and (
+        frame.f_code.co_filename.startswith(_PACKAGE_FOLDER)
+        or frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS)
+    ):
         frame = frame.f_back
         level += 1
     warnings.warn(message, MetricWarning, stacklevel=level)

@@ -1,0 +1,1 @@
+"""Every registered function beside each peer that has it. Run with `make bench`."""
