@@ -10,6 +10,7 @@ from parity.values import Call
 RELATIVE = 1e-12
 
 RFSRC, YARDSTICK, NPEL, BASE = "randomForestSRC", "yardstick", "NPEL.Classification", "base"
+PROC = "pROC"
 
 # The Python module that answers for each R package.
 MODULES = {
@@ -17,6 +18,7 @@ MODULES = {
     YARDSTICK: "rfmetrics.yardstick",
     NPEL: "rfmetrics",
     BASE: "rfmetrics",
+    PROC: "rfmetrics",
 }
 
 

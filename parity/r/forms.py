@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from parity.r.delong import as_proc
 from parity.values import NA, Call, Factor, Frame, Matrix, Num, Quantiles, Record, Seq, Surv, Text, num
 
 
@@ -39,6 +40,8 @@ def r_form(value: Any) -> Any:
             return Call("survival::Surv", (Num(value.time), Num(value.event)))
         case Quantiles():
             return Call("hardhat::quantile_pred", (r_form(Matrix(value.values)), Num(value.levels)))
+        case Call(function="delong"):
+            return r_form(as_proc(value))
         case Call():
             call = with_grouping(value)
             options = {name: r_form(x) for name, x in call.options.items()}

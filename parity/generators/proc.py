@@ -1,0 +1,31 @@
+"""Cases for delong(), which pROC answers."""
+
+from functools import partial
+
+import numpy as np
+
+from parity.case import PROC, Case, case
+from parity.generators.draw import SHAPES, Draw, Subject
+from parity.values import NA, Column, Frame, Num
+
+
+def _delong(paired: bool, draw: Draw) -> Case:
+    truth, prob = draw.classes(2)
+    event = draw.integer(0, 1)
+    scores = {"p": Num(prob.values[:, event].copy())}
+    if paired:
+        rival = scores["p"].values + draw.rng.normal(0, draw.pick(0.0, 0.05, 0.3, 0.3, 3), draw.rows)
+        rival = np.round(rival, 1) + 0.0 if draw.has("tied") else rival
+        scores["q"] = Num(draw.spoil(rival, NA) if draw.has("missing") else rival)
+    options = draw.options(level=draw.pick(0.5, 0.9, 0.99))
+    columns = map(Column, ("obs", *scores))
+    return case(
+        PROC, "delong", Frame({"obs": truth, **scores}), *columns, event_level=truth.levels[event], **options
+    )
+
+
+def subjects() -> list[Subject]:
+    return [
+        Subject("delong", PROC, "ci.auc", partial(_delong, False), recorded=3 * len(SHAPES)),
+        Subject("delong_paired", PROC, "roc.test", partial(_delong, True), recorded=3 * len(SHAPES)),
+    ]
