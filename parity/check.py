@@ -33,8 +33,6 @@ def check(**given: Any) -> None:
     source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
     calls = prepare_calls(metrics.members(options), source)
     cases = [(call, group, made) for call in calls for group, made in enumerate(_cases(call))]
-    if not cases:
-        raise InputError(f"{job.file} has no rows.")
     r = _r_with([made for _, _, made in cases])
     verdicts = [judge(made, r) for _, _, made in tqdm(cases, disable=None, leave=False)]
     keys = source.groups().key_columns(np.array([group for _, group, _ in cases])) if job.by else {}

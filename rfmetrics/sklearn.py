@@ -12,6 +12,7 @@ from rfmetrics.inputs.labels import Labels, Levels, as_labels, shared_levels
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
+from rfmetrics.yardstick.estimators import PER_CLASS
 
 # Given each class's own column, these are the same whichever of two classes is the event.
 _EITHER_EVENT = frozenset({"roc_auc", "gain_capture", "brier_class", "mn_log_loss", "classification_cost"})
@@ -108,7 +109,9 @@ class Scorer:
     def __init__(self, metric: Any, options: dict[str, Any]) -> None:
         self._metric, self._options = metric, options
         self._weights_request: bool | str | None = None
-        for member, _ in self._members():
+        for member, own in self._members():
+            if own.get("estimator") == PER_CLASS:
+                raise InputError("`metric` gives a value for each class, not one number. Score its average.")
             if member.kind not in (CLASS, PROB, ORDERED_PROB, NUMERIC) or member.within is not None:
                 raise InputError(
                     f"`metric` holds {member.name}(), which needs more than a model's classes, probabilities or "
@@ -125,7 +128,7 @@ class Scorer:
 
     def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
         members = self._members()
-        if members[0][0].kind is NUMERIC:
+        if members[0][0].kind == NUMERIC:
             data = NUMERIC.read(
                 y, model.predict(X), sample_weight, ("y", "model.predict(X)", "sample_weight")
             )
@@ -173,11 +176,11 @@ def _class_calls(
 ) -> list[Call]:
     truth, classes = _on_shared_levels(y, model)
     calls = []
-    if for_classes := [member for member in members if member[0].kind is CLASS]:
+    if for_classes := [member for member in members if member[0].kind == CLASS]:
         predicted = Labels(_predicted_classes(model, X, classes), truth.levels)
         data = CLASS.read(truth, predicted, weights, ("y", "model.predict(X)", "sample_weight"))
         calls += [metric.prepare(data, options) for metric, options in for_classes]
-    if for_scores := [member for member in members if member[0].kind is not CLASS]:
+    if for_scores := [member for member in members if member[0].kind != CLASS]:
         prob = _by_level(_probabilities(model, X), classes, truth.levels)
         calls += [_probability_call(metric, options, truth, prob, weights) for metric, options in for_scores]
     return calls

@@ -43,8 +43,8 @@ def main() -> None:
 def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **given: Any) -> None:
     """Score the predictions in FILE.
 
-    FILE is delimited text, a data frame in an .rds file, a Parquet file, or a folder or quoted glob of
-    Parquet files.
+    FILE is delimited text, a data frame or a forest's results in an .rds file, a Parquet file, or a folder or
+    quoted glob of Parquet files.
 
     \b
     rfmetrics score oob.csv --truth obs --estimate pred --prob a,b,c --by fold

@@ -1,21 +1,17 @@
 """From the options to a metric set and the frame that it scores."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_option, task_of, usual_metrics
+from rfmetrics.cli.classes import event_level, with_levels
 from rfmetrics.engine.metric import ORDERED_PROB, Metric
 from rfmetrics.engine.sets import MetricSet
-from rfmetrics.files.cells import plain_values
 from rfmetrics.files.tables import TypedTable, open_table
 from rfmetrics.files.text import TextFormat, TextTable
-from rfmetrics.inputs.labels import as_labels, factor
-from rfmetrics.rbase.conditions import InputError, listing, nearest
-from rfmetrics.rbase.levels import level_name
+from rfmetrics.rbase.conditions import InputError, nearest
 
 
 class Loaded(NamedTuple):
@@ -65,9 +61,9 @@ class Job:
         classes, numbers = (pair, [*self.prob]) if task == CLASSES else ([], pair)
         frame = table.frame(classes, self.by, numbers + ([self.weights] if self.weights else []))
         if self.levels:
-            frame = self._with_levels(frame, classes, any(metric.kind is ORDERED_PROB for metric in metrics))
+            frame = with_levels(frame, classes, self.levels, any(m.kind is ORDERED_PROB for m in metrics))
         if self.event is not None:
-            options["event_level"] = self._event_level(frame[self.truth])
+            options["event_level"] = event_level(self.event, frame[self.truth])
         return Loaded(MetricSet(metrics), frame, options)
 
     def call(self, function: Callable[..., Any], loaded: Loaded) -> Any:
@@ -119,43 +115,3 @@ class Job:
                     f"--option names {name!r}, which none of these metrics takes. {advice}".strip()
                 )
         return dict(self.settings)
-
-    def _with_levels(self, frame: Any, classes: list[str], ordered: bool) -> Any:
-        """`factor` would make a label that is not among the levels missing, so refuse those first."""
-        found = {name: _distinct(frame[name]) for name in classes}
-        levels = _spelled_like(self.levels, [label for labels in found.values() for label in labels])
-        names = set(map(level_name, levels))
-        for name, labels in found.items():
-            if strays := [
-                label for label in labels if label not in levels and level_name(label) not in names
-            ]:
-                raise InputError(
-                    f"{name!r} holds {listing(strays)}, which --levels does not list. List every class."
-                )
-        return frame.assign(**{name: factor(frame[name], levels, ordered) for name in classes})
-
-    def _event_level(self, truth: Any) -> Any:
-        assert self.event is not None
-        if self.event in ("first", "second") and self.event in _distinct(truth):
-            raise InputError(
-                f"--event {self.event} could be the class or its place. "
-                "Leave it out, and put the event first in --levels."
-            )
-        dtype = truth.dtype.categories.dtype if isinstance(truth.dtype, pd.CategoricalDtype) else truth.dtype
-        value = plain_values([self.event])[self.event]
-        if dtype.kind == "O" and value != self.event and self.event in _distinct(truth):
-            return self.event
-        return value
-
-
-def _distinct(column: Any) -> tuple[Any, ...]:
-    """The labels that occur."""
-    values = column.unique() if isinstance(column, pd.Series) else column.drop_duplicates().compute()
-    return as_labels(pd.Series(values).dropna().to_numpy(object), str(column.name)).levels.values
-
-
-def _spelled_like(texts: Iterable[str], labels: list[Any]) -> list[Any]:
-    """Levels from the command line as numbers or logicals, unless the labels are text."""
-    return (
-        list(texts) if any(isinstance(label, str) for label in labels) else list(plain_values(texts).values())
-    )

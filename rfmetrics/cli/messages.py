@@ -14,6 +14,7 @@ from rfmetrics.files.extras import MissingExtra
 from rfmetrics.rbase.conditions import InputError, MetricWarning
 
 _OPTIONS = {
+    "data": "FILE",
     "truth": "--truth",
     "estimate": "--estimate",
     "columns": "--prob",
@@ -26,9 +27,11 @@ _OPTIONS = {
     "seed": "--seed",
 }
 _REWORDINGS: tuple[tuple[str, Any], ...] = (
-    (r"`columns\[(.+?)\]`", r"--prob \1"),
-    (r"`(\w+)`", lambda found: _OPTIONS.get(found[1], found[0])),
+    (r"`\*?columns\[(.+?)\]`", r"--prob \1"),
+    (r"`\*?(\w+)`", lambda found: _OPTIONS.get(found[1], found[0])),
     (r"event_level=(.+), or make it a factor with rf\.factor\(\)", lambda found: _event(found[1])),
+    (r"Call \.compute\(\) first\.", "Score one file, without --scheduler."),
+    (r" If a class is rare, `strata`.*", ""),
     (r"rf\.factor\([^()]*\)", "--levels"),
     (r" Convert it(,| with) [^\n]*(astype|to_numeric).*", " Check the column, and --task."),
 )

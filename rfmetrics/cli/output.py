@@ -24,19 +24,17 @@ def _value(cell: Any) -> Any:
     return cell if isinstance(cell, str | int | float) else str(cell)
 
 
+def _cells(column: pd.Series) -> list[Any]:
+    if column.dtype.kind != "f":
+        return list(map(_value, column.astype(object).where(column.notna(), None)))
+    values = list(map(_value, column.array))
+    # One NA turns a key of whole numbers into floats.
+    is_key = not str(column.name).startswith(".")
+    return [int(x) if is_key and x is not None and x.is_integer() and abs(x) < 1e15 else x for x in values]
+
+
 def _rows(table: pd.DataFrame) -> list[list[Any]]:
-    columns = [
-        list(
-            map(
-                _value,
-                column.array
-                if column.dtype.kind == "f"
-                else column.astype(object).where(column.notna(), None),
-            )
-        )
-        for _, column in table.items()
-    ]
-    return [list(row) for row in zip(*columns, strict=True)]
+    return [list(row) for row in zip(*(_cells(column) for _, column in table.items()), strict=True)]
 
 
 def spelled(value: Any, digits: int | None = None) -> str:

@@ -1,6 +1,7 @@
 """The text of a column as numbers or as labels."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
@@ -10,13 +11,14 @@ from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 
-#: What other programs write for a missing value. None of them is a number, but any could be a class.
-OTHER_GAPS = frozenset({"na", "n/a", "#n/a", "<na>", "null", "nan"})
+# What other programs write for a missing value. None of them is a number, but any could be a class.
+_OTHER_GAPS = frozenset({"na", "n/a", "#n/a", "<na>", "null", "nan"})
 _LOGICAL = {
     spell(word): word == "true" for word in ("true", "false") for spell in (str, str.upper, str.title)
 }
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,14})(\.0+|,0{1,2})?", re.ASCII)
 _STARTS_AS_NUMBER = re.compile(r"[-+\u2212(<>~']?[$€£¥]?\s?[.,]?\d")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SPACES = "[ \u00a0\u202f\u2009'\u2019]"
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -52,10 +54,15 @@ def looks_like_number(label: str) -> bool:
     return bool(_STARTS_AS_NUMBER.match(label))
 
 
+def looks_like_gap(label: str) -> bool:
+    """Whether a label may be another program's missing value, or a spreadsheet's error."""
+    return label.lower() in _OTHER_GAPS or label in ("?", ".") or bool(_SPREADSHEET_ERROR.fullmatch(label))
+
+
 def essence(label: str) -> Any:
-    """What is left of a label without its case and its way of writing a number."""
-    number = _float(label)
-    return label.casefold() if number is None or number != number else number
+    """What is left of a label without its case, its Unicode form and its way of writing a number."""
+    number = next((x for mark in _MARK_NAMES if (x := _parse(label, mark)) is not None), np.nan)
+    return number if abs(number) < 1e15 else unicodedata.normalize("NFKC", label).casefold()
 
 
 def _float(text: str) -> float | None:
@@ -109,14 +116,15 @@ def parse_numbers(cells: Any, decimal: str, gaps: Collection[str], where: Callab
     except ValueError:
         parsed = (_number(cell, decimal, where, row) for row, cell in enumerate(plain))
         values = np.fromiter(parsed, np.float64, len(plain))
-    values[missing] = NA
+    codes = [code for gap in gaps if (code := _parse(gap, decimal)) is not None]  # -999 is also -999.0
+    values[missing | np.isin(values, codes)] = NA
     return values
 
 
 def _number(cell: str, decimal: str, where: Callable[[int], str], row: int) -> float:
     if (value := _parse(cell, decimal)) is not None:
         return value
-    if cell.lower() in OTHER_GAPS or cell == "None":
+    if cell.lower() in _OTHER_GAPS or cell == "None":
         return NA
     if any(_parse(cell, mark) is not None for mark in _MARK_NAMES):
         raise InputError(

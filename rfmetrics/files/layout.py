@@ -5,6 +5,7 @@ import csv
 import gzip
 import lzma
 import re
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -50,7 +51,7 @@ def read_cells(path: Path, wanted: Wanted, separator: str | None, encoding: str)
             f"{path} is not {encoding.removesuffix('-sig')} text. Name its encoding, as in --encoding cp1252 "
             "or --encoding utf-16, or save it as UTF-8."
         ) from error
-    except (EOFError, lzma.LZMAError) as error:
+    except (EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path} is cut short or damaged: {error}. Save it again.") from error
 
 
@@ -81,10 +82,11 @@ def _find_header(path: Path, head: list[str], wanted: Wanted, separators: Iterab
     if not candidates:
         raise InputError(f"{path} is empty. It needs a header line, and a row for each case.")
 
-    # A title may name the columns in a sentence, so spaces come last; comment marks start no header.
-    def merit(header: _Header) -> tuple[int, bool, bool]:
-        spaced = header.separator == " "
-        return len(set(wanted).intersection(header.names)), len(header.names) > 1 and not spaced, spaced
+    # Near misses count, to find the line to complain of. A title may name the columns, so spaces come last.
+    def merit(header: _Header) -> tuple[bool, int, bool, bool]:
+        alike = {name.casefold() for name in wanted}.intersection(map(str.casefold, header.names))
+        several, spaced = len(header.names) > 1, header.separator == " "
+        return set(wanted) <= set(header.names), len(alike), several and not spaced, several
 
     best = max(candidates, key=merit)
     if len(best.names) == 1 and len(wanted) > 1:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from rfmetrics.files.columns import Wanted, check_columns
 from rfmetrics.files.parquet import read_parquet, scan_parquet
 from rfmetrics.files.rds import read_rds
 from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.inputs.forests import predictions
 from rfmetrics.rbase.conditions import InputError
 
 _PARQUET = (".parquet", ".parq", ".pq")
@@ -51,9 +53,10 @@ def open_table(
         raise InputError(
             f"Cannot read {suffix} files. Save {path} as CSV, as Parquet, or with R's saveRDS()."
         )
-    return TypedTable(
-        _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted, bool(classes))
-    )
+    frame = _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted, bool(classes))
+    if frame.empty:
+        raise InputError(f"{path} has no rows.")
+    return TypedTable(frame)
 
 
 def _parquet_files(path: Path) -> list[Path]:
@@ -87,10 +90,25 @@ def _is_parquet(path: Path) -> bool:
 
 def _read_data_frame(path: Path, wanted: Wanted) -> pd.DataFrame:
     data = read_rds(path)
+    if isinstance(data, dict) and "yvar" in data:
+        data = _forest_table(data, path)
     if not isinstance(data, pd.DataFrame):
-        raise InputError(
-            f"{path} does not hold a data frame. For a forest `o`, save one with: "
-            'saveRDS(data.frame(obs = o$yvar, pred = o$class.oob, o$predicted.oob, check.names = FALSE), "oob.rds")'
-        )
+        raise InputError(f"{path} holds neither a data frame nor a forest's results. Save a data.frame().")
     check_columns(wanted, list(data.columns), path)
     return data[list(wanted)]
+
+
+def _forest_table(forest: dict[str, Any], path: Path) -> pd.DataFrame:
+    """``yvar``, ``class``, and ``predicted`` or a column for each class: out of bag where there are both."""
+    if np.ndim(forest["yvar"]) != 1:
+        raise InputError(f"{path} is not a classification or regression forest. Use rf.read_rds() in Python.")
+    columns = {"yvar": forest["yvar"]}
+    if any(forest.get(name) is not None for name in ("class", "class.oob")):
+        columns["class"] = predictions(forest, "class", str(path))
+    predicted = predictions(forest, "predicted", str(path))
+    if np.ndim(predicted) == 1:
+        predicted = pd.DataFrame({"predicted": np.asarray(predicted)})
+    if any(len(column) != len(predicted) for column in columns.values()):
+        raise InputError(f"The components of {path} differ in length. Save them from one forest.")
+    parts = pd.DataFrame(columns), pd.DataFrame(predicted)
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)

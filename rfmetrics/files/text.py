@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.files.cells import (
-    OTHER_GAPS,
     decimal_mark,
     essence,
+    looks_like_gap,
     looks_like_number,
     parse_numbers,
     plain_values,
 )
 from rfmetrics.files.columns import Wanted
 from rfmetrics.files.layout import read_cells
-from rfmetrics.rbase.conditions import listing, warn
+from rfmetrics.rbase.conditions import InputError, listing, warn
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,29 @@ class TextTable:
         distinct = pd.Series([None if label in self._gaps else values[label] for label in known]).array
         if not self._stated and any(isinstance(value, str) for value in values.values()):
             self._report_doubts(names, labels, classes)
+        if len(codes) == 2 and not self._stated:
+            self._refuse_scores(list(known), codes[names[0]], codes[names[1]], names[1])
         return {name: distinct.take(own) for name, own in codes.items()}
+
+    def _refuse_scores(self, labels: list[str], truth: Any, predicted: Any, name: str) -> None:
+        """As text, probabilities would pass for classes that are never right."""
+        observed = {essence(labels[code]) for code in pd.unique(truth)}
+        for code in pd.unique(predicted):
+            value = essence(labels[code])
+            if (
+                isinstance(value, float)
+                and value % 1
+                and value not in observed
+                and labels[code] not in self._gaps
+            ):
+                raise InputError(
+                    f"{self._where(name, (predicted == code).argmax())}, which looks like a score, not a class. "
+                    "Name probabilities with --prob, or list the classes with --levels."
+                )
 
     def _report_doubts(self, names: Sequence[str], labels: list[str], classes: bool) -> None:
         role = "classes" if classes else "groups"
-        if self._form.na is None and (gaps := [label for label in labels if label.lower() in OTHER_GAPS]):
+        if self._form.na is None and (gaps := list(filter(looks_like_gap, labels))):
             warn(
                 f"The {role} of {listing(names)} include {listing(gaps)}. If that means missing, name it with --na."
             )

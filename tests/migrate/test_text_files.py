@@ -1,0 +1,187 @@
+"""A text file gives the clean file's result, or a message that names the cause."""
+
+import csv
+import gzip
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rfmetrics as rf
+from rfmetrics import yardstick as ys
+
+FROM_R = Path(__file__).with_name("from_r")
+CLEAN = "id,y,p\n1,1234.5,1200.25\n2,-2,0.125\n3,3,4\n"
+NUMBERS = "--truth y --estimate p --metrics mae"
+MAE = [(34.25 + 2.125 + 1) / 3]
+CLASSES = "--truth y --estimate p --metrics accuracy"
+
+
+@pytest.mark.parametrize(
+    "name", ["csv.csv", "csv2.csv", "empty_na.csv", "spaces.txt", "tabs.tsv", "frame.rds", "tibble.rds"]
+)
+def test_what_r_writes_gives_what_r_gives(score, name):
+    options = "--truth obs --estimate pred --by fold --weights w --metrics accuracy"
+    got, want = score.table(FROM_R / name, options), rf.read_rds(FROM_R / "accuracy.rds")
+    assert got[".estimate"].tolist() == pytest.approx(want[".estimate"].tolist(), rel=1e-14)
+    assert got["fold"].fillna(-1).tolist() == [2, 10, -1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("id,", "").replace("\n1,", "\n").replace("\n2,", "\n").replace("\n3,", "\n"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n,,\n  \n"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("\n", ",\n").replace("p,", "p"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "   "),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.rstrip(),
+        'Model "7, of y and p\n\n' + CLEAN,
+        "sep=,\n# exported today\n" + CLEAN,
+        CLEAN.replace("1234.5", '"1,234.50"').replace("-2", "\u22122").replace("0.125", "12.5%"),
+        "y;p\n1.234,5;1\u00a0200,25\n-2;1,25E-1\n3;4\n",
+        'y,p\n"1234,5","1200,25"\n-2,"0,125"\n3,4\n',
+        CLEAN + "4,NA,1\n5,,1\n6,#N/A,1\n7,NaN,1\n",
+    ],
+)
+def test_the_same_table_saved_another_way(score, text):
+    assert score.estimates(text, NUMBERS) == MAE
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "option"),
+    [
+        (CLEAN.replace("id", "né").encode("cp1252"), "not utf-8 text", "--encoding cp1252"),
+        (CLEAN.encode("utf-16"), "--encoding utf-16", "--encoding utf-16"),
+        (CLEAN.encode("utf-16-le"), "zero bytes", "--encoding utf-16-le"),
+        (CLEAN.replace(",", ":"), "--separator", "--separator :"),
+        (CLEAN + "4,-,1\n", "line 5: 'y' holds '-'", "--na -"),
+    ],
+)
+def test_a_message_names_the_option_that_settles_it(score, text, message, option):
+    assert message in score.error(text, NUMBERS)
+    assert score.estimates(text, f"{NUMBERS} {option}") == MAE
+
+
+@pytest.mark.parametrize(
+    ("text", "comma", "point"), [('y,p\n"1,250",1\n', 0.25, 1249), ("y;p\n1.250;1\n", 1249, 0.25)]
+)
+def test_thousands_or_a_fraction_is_not_guessed(score, text, comma, point):
+    assert "line 2: 'y' holds '1" in score.error(text, NUMBERS)
+    assert score.estimates(text, f"{NUMBERS} --decimal ,") == [comma]
+    assert score.estimates(text, f"{NUMBERS} --decimal .") == [point]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("y,p\n", "no rows"),
+        ("y,p,p\n1,2,3\n", "more than one column"),
+        ("Y,P\n1,2\n", "Did you mean 'Y'?"),
+        ("id,y,p\n1,2,3,5\n2,4,1,5\n", "line 2, has 4 fields"),
+        (CLEAN + "Source: our survey\n", "line 5, has 1 field"),
+        (CLEAN + "Total,1235.5,1204.375\n", "line 5, starts with 'Total'"),
+        (CLEAN + CLEAN, "line 5, repeats the header"),
+        (CLEAN + '"4,1,1\n5,1,1\n', "line 5: unexpected end of data"),
+        (CLEAN + '4,"1,5",1\n', "decimal mark is a point"),
+        (CLEAN + "4,1_0,1\n", "not a number"),
+        (CLEAN + "4,1," + "9" * 200_000, "field limit"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_broken_table_is_refused(score, text, message):
+    assert message in score.error(text, NUMBERS)
+
+
+def test_a_note_under_a_spreadsheet_is_not_a_class(score):
+    assert "line 4" in score.error("y,p,id\na,a,1\nb,a,2\nFrom our survey,,\n", CLASSES)
+    assert score.estimates("y,p\nTotal,Total\nPartial,Total\nTotal,Total\n", CLASSES) == [2 / 3]
+
+
+def test_labels_stay_as_written(score):
+    text = "y,p\nNone,None\n01,1\n1,1\n1.10,1.1\n"
+    table = score.table(text, "--truth y --estimate p --metrics sens --per-class")
+    assert sorted(table[".level"]) == ["01", "1", "1.1", "1.10", "None"]
+    assert score.estimates(text, CLASSES) == [0.5]
+    assert "count as different classes" in score.warnings
+
+
+@pytest.mark.parametrize(
+    "text", ["y,p\n1,1.0\n0,1.0\n", "y,p\n1,True\n0,True\n", "y,p\nTRUE,true\nFALSE,true\n"]
+)
+def test_one_code_written_two_ways_is_one_class(score, text):
+    assert score.estimates(text, CLASSES) == [0.5]
+
+
+def test_a_class_called_na_is_never_dropped_in_silence(score):
+    text = "y,p\nNA,EU\nEU,EU\n"
+    assert score.estimates(text, CLASSES) == [1]
+    assert "1 of 2 rows" in score.warnings
+    assert "--na ''" in score.warnings
+    for option in "--na ''", "--levels NA,EU":
+        assert score.estimates(text, f"{CLASSES} {option}") == [0.5]
+        assert score.warnings == ""
+
+
+def test_another_program_s_missing_value_is_never_a_class_in_silence(score):
+    text = "y,p\n#N/A,a\na,a\nb,b\n"
+    assert score.estimates(text, CLASSES) == [2 / 3]
+    assert "'#N/A'" in score.warnings
+    assert score.estimates(text, f"{CLASSES} --na '#N/A'") == [1]
+
+
+@pytest.mark.parametrize("value", [".2", "0.25", "0.12345678901234567", '"0,2"', "20%"])
+def test_scores_are_not_taken_for_classes(score, value):
+    assert "looks like a score" in score.error(f"y,p\n1,1\n0,{value}\n", CLASSES)
+
+
+def test_a_code_for_missing_matches_however_it_is_written(score):
+    assert score.estimates(CLEAN + "4,-999,1\n5,1,-999.00\n", f"{NUMBERS} --na -999") == MAE
+
+
+def test_a_compressed_file(score, tmp_path):
+    path, packed = tmp_path / "data.csv.gz", gzip.compress(CLEAN.encode())
+    path.write_bytes(packed)
+    assert score.estimates(path, NUMBERS) == MAE
+    for damaged in packed[:-12], packed[:10] + b"\xff" * 30, CLEAN.encode():
+        path.write_bytes(damaged)
+        score.error(path, NUMBERS)
+
+
+def test_a_long_file_is_read_to_its_end(score):
+    text = "y,p\n" + "1.5,1.5\n" * 4999 + "5001.5,1.5\n"
+    assert score.estimates(text, NUMBERS) == [1]
+    assert "line 5002" in score.error(text + "x,1\n", NUMBERS)
+
+
+doubles = st.floats(-1e100, 1e100)
+
+
+@given(st.lists(st.tuples(doubles, doubles), min_size=1, max_size=6), st.sampled_from([",.", "\t.", ";,"]))
+def test_every_digit_survives_the_way_in_and_out(score, pairs, marks):
+    text = "y,p\n" + "".join(f"{y!r},{p!r}\n" for y, p in pairs)
+    want = ys.mae_vec(*zip(*pairs, strict=True))
+    text = text.translate(str.maketrans(",.", marks))
+    assert score.estimates(text, NUMBERS) == [want]
+    assert float(score.run(text, f"{NUMBERS} --format csv").stdout.rpartition(",")[2]) == want
+
+
+labels = st.text("ab,;\"'\n\té松 =", max_size=4).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.tuples(labels, labels), min_size=2, max_size=6), st.sampled_from(",;\t|"))
+def test_any_label_survives_quoting(score, pairs, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("y", "p", "g"), *((y, p, y) for y, p in pairs)])
+    table = score.table(text.getvalue(), f"{CLASSES} --by g")
+    assert table["g"].tolist() == sorted({y for y, _ in pairs})
+    assert score.estimates(text.getvalue(), CLASSES) == [sum(y == p for y, p in pairs) / len(pairs)]
