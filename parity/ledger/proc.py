@@ -1,6 +1,7 @@
 """delong() against pROC 1.19.1."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def _scores(made: Case) -> Floats:
     return np.array([made.args[0].columns[model.name].values for model in made.args[2:]])
 
 
-def _complete(made: Case) -> Floats:
+def _complete(made: Case) -> Any:
     return np.flatnonzero((made.args[0].columns["obs"].codes >= 0) & ~np.isnan(_scores(made)).any(axis=0))
 
 

@@ -85,16 +85,12 @@ def area_adjusted(pred: Any, valid: Any, areas: Any, *, level: float = 0.95) -> 
 
     A ratio of nothing is NA. So, with a warning, is any standard error that needs a class with one sample.
 
-    >>> pred, valid = list("aaaabbbb"), list("aaabbbbb")
-    >>> rf.area_adjusted(pred, valid, {"a": 200, "b": 800}).round(3)
-          .metric .level  .estimate  .std_err   .lower   .upper
-    0  overallAcc    NaN      0.950     0.050    0.852    1.048
-    1     userAcc      a      0.750     0.250    0.260    1.240
-    2     userAcc      b      1.000     0.000    1.000    1.000
-    3     prodAcc      a      1.000     0.000    1.000    1.000
-    4     prodAcc      b      0.941     0.055    0.833    1.050
-    5        area      a    150.000    50.000   52.002  247.998
-    6        area      b    850.000    50.000  752.002  947.998
+    >>> pred = np.repeat(["bog", "fen"], 50)
+    >>> valid = np.repeat(["bog", "fen", "bog", "fen"], [40, 10, 5, 45])
+    >>> rf.area_adjusted(pred, valid, {"bog": 200, "fen": 800}).round(2).tail(2)
+      .metric .level  .estimate  .std_err  .lower  .upper
+    5    area    bog      240.0     36.14  169.17  310.83
+    6    area    fen      760.0     36.14  689.17  830.83
     """
     multiplier = normal_multiplier(confidence_level(level))
     given = _read_areas(areas)

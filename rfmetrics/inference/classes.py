@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.event import settle_event
 from rfmetrics.engine.metric import Call, Metric, metrics_of
-from rfmetrics.engine.sets import MetricFunction, MetricSet
+from rfmetrics.engine.sets import MetricSet
+from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.calls import frame_or_table_calls
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inputs.columns import check_event_column, column_count
 from rfmetrics.inputs.data import Data
@@ -90,9 +93,9 @@ class _OneCallEach(Call):
 
 
 def _per_class_record(metric: Metric) -> Metric:
-    averaged = ROC_AUC if metric.function in (ROC_AUNP.function, ROC_AUNU.function) else metric
     if isinstance(metric, _PerClass):
         return metric
+    averaged = ROC_AUC if metric.function in (ROC_AUNP.function, ROC_AUNU.function) else metric
     if "estimator" not in averaged.options or averaged.kind.family != "classification":
         raise InputError(
             f"`metric` holds {metric.name}(), which has no macro average and so no value for each class. "
@@ -103,7 +106,29 @@ def _per_class_record(metric: Metric) -> Metric:
     return _PerClass(**traits, binary=metric if metric.function is None else None)
 
 
-def per_class(metric: Any) -> MetricSet:
+class PerClassSet(MetricSet):
+    """Call it like a metric set or, if it holds only class metrics, with a confusion table."""
+
+    def __call__(
+        self,
+        data: Any,
+        truth: Any = None,
+        *columns: Any,
+        estimate: Any = None,
+        case_weights: Any = None,
+        by: Any = None,
+        **options: Any,
+    ) -> Any:
+        calls, source = frame_or_table_calls(self, data, truth, columns, estimate, case_weights, by, options)
+        return tidy_table(calls, run_calls(calls), source)
+
+    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
+        if options.get("estimator") is not None:
+            raise InputError("`estimator` chooses an average, and per_class() takes none. Leave it out.")
+        return super().members(options)
+
+
+def per_class(metric: Any) -> PerClassSet:
     """Score each class against the rest: the values that ``estimator="macro"`` averages.
 
     Takes a metric that has a macro average, or a set of them, and returns one whose table has a row for each
@@ -122,4 +147,4 @@ def per_class(metric: Any) -> MetricSet:
             "`metric` has intervals already. Nest the other way, as in bootstrap(per_class(metric))."
         )
     records = [_per_class_record(record) for record in metrics_of(metric, "metric")]
-    return MetricFunction(records[0]) if len(records) == 1 else MetricSet(records)
+    return PerClassSet(records)

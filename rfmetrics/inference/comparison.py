@@ -7,8 +7,8 @@ import numpy as np
 
 from rfmetrics.engine.evaluate import prepare_calls, r_arithmetic, run_calls
 from rfmetrics.engine.metric import Call
-from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.calls import model_source
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, require_in_memory, samples_of
 from rfmetrics.inputs.data import Data
@@ -36,7 +36,7 @@ class Comparison(Resampling):
     ) -> Any:
         members = self.metric_set.members(options)
         sources = [
-            Source(data, truth, *self._columns_of(model, name), case_weights, by)
+            model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
             for name, model in (("first", first), ("second", second))
         ]
         ours, theirs = (prepare_calls(members, source) for source in sources)
@@ -70,14 +70,8 @@ def keep_shared_rows(first: Sequence[Call], second: Sequence[Call]) -> None:
     masked: dict[Rows, Data] = {}
     most = 0
     for pair in zip(first, second, strict=True):
-        ours, theirs = (call.data for call in pair)
-        if ours.levels.names != theirs.levels.names:
-            raise InputError(
-                f"With `first` the classes are {listing(ours.levels.names)}, but with `second` they are "
-                f"{listing(theirs.levels.names)}. Declare them for the truth with rf.factor(x, levels=[...])."
-            )
-        lacking = [_incomplete(data.rows) for data in (ours, theirs)]
-        if not (unpaired := lacking[0] ^ lacking[1]).any():
+        _check_alike(*pair)
+        if not (unpaired := _lacking_in_one(pair[0].data.rows, pair[1].data.rows)).any():
             continue
         if pair[0].options.get("na_rm", True):  # otherwise nothing is left out: the result is NA
             most = max(most, int(np.count_nonzero(unpaired)))
@@ -91,9 +85,28 @@ def keep_shared_rows(first: Sequence[Call], second: Sequence[Call]) -> None:
         )
 
 
-def _incomplete(rows: Rows) -> Array:
-    marks = rows.missing()
-    return np.zeros(len(rows), bool) if marks is None else marks
+def _check_alike(first: Call, second: Call) -> None:
+    ours, theirs = first.data.levels.names, second.data.levels.names
+    if ours != theirs:
+        raise InputError(
+            f"With `first` the classes are {listing(ours)}, but with `second` they are {listing(theirs)}. "
+            "Declare them for the truth with rf.factor(x, levels=[...])."
+        )
+    if first.axis is not None and second.axis is not None and list(first.axis[1]) != list(second.axis[1]):
+        raise InputError(
+            f"`first` and `second` differ in their `{first.axis[0]}`. Predict both at the same ones."
+        )
+
+
+def _lacking_in_one(first: Rows, second: Rows) -> Array:
+    ours, theirs = first.missing(), second.missing()
+    if ours is None or theirs is None:
+        return next((marks for marks in (ours, theirs) if marks is not None), np.zeros(len(first), bool))
+    lacking: Array = ours ^ theirs
+    # Survival metrics leave out single predictions, not whole rows.
+    if not first.classes and first.estimate.ndim == 2 and first.estimate.shape == second.estimate.shape:
+        lacking |= (np.isnan(first.estimate[:]) != np.isnan(second.estimate[:])).any(axis=1)
+    return lacking
 
 
 def _without_truth(data: Data, marks: Array) -> Data:

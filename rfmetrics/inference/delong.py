@@ -7,8 +7,8 @@ import numpy as np
 
 from rfmetrics.engine.evaluate import r_arithmetic
 from rfmetrics.engine.metric import Call
-from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.calls import model_source
 from rfmetrics.inference.comparison import keep_shared_rows
 from rfmetrics.inference.limits import confidence_level, normal_multiplier
 from rfmetrics.inference.samples import require_in_memory
@@ -93,7 +93,7 @@ def delong(
     event_level: Any = None,
     by: Any = None,
 ) -> Any:
-    """The ROC AUC of two classes with DeLong's interval, or his paired test of two models.
+    """The ROC AUC of two classes with DeLong's interval, or the paired test of two models.
 
     `first` and `second` name columns of scores for the event. A row's placement is the share of the other class
     that it is correctly ordered against, and the variance is ``var(events' placements) / events + var(others'
@@ -108,9 +108,8 @@ def delong(
     0  roc_auc     binary     0.9393    0.0097  0.9203  0.9584
     """
     level = confidence_level(level)
-    sources = [
-        Source(data, truth, (model,), None, None, by) for model in [first, second][: 1 + (second is not None)]
-    ]
+    models = {"first": first} if second is None else {"first": first, "second": second}
+    sources = [model_source(name, data, truth, (model,), None, None, by) for name, model in models.items()]
     calls = []
     for source in sources:
         scores = source.read(ROC_AUC.kind)

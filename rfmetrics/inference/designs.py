@@ -84,7 +84,7 @@ class Cells:
 
     def draw(self, random: Generator, times: int) -> Array:
         drawn = random.multinomial(self.stratum_sizes, self._shares, (times, len(self._shares)))
-        return drawn.reshape(times, -1).take(self._places, axis=1)
+        return np.asarray(drawn.reshape(times, -1).take(self._places, axis=1))
 
     def jackknife(self, random: Generator) -> Jackknife:
         def without_one(runs: slice) -> Array:

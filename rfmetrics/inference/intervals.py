@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rfmetrics.engine.evaluate import prepare_calls, run_calls
+from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.table import tidy_table
+from rfmetrics.inference.calls import frame_or_table_calls
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, samples_of
-from rfmetrics.inputs.tables import table_data
 
 
 class Bootstrap(Resampling):
@@ -24,14 +24,9 @@ class Bootstrap(Resampling):
         clusters: Any = None,
         **options: Any,
     ) -> Any:
-        members = self.metric_set.members(options)
-        takes_table = all(metric.kind.name == "class" and metric.within is None for metric, _ in members)
-        if takes_table and truth is None and estimate is None and not columns:
-            source, table = None, table_data(data, case_weights, by)
-            calls = [metric.prepare(table, own) for metric, own in members]
-        else:
-            source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
-            calls = prepare_calls(members, source)
+        calls, source = frame_or_table_calls(
+            self.metric_set, data, truth, columns, estimate, case_weights, by, options
+        )
         samples = samples_of(calls, source, strata, clusters)
         estimates = run_calls(calls)
         more = self.interval_columns(calls, estimates, samples, group_count(source))

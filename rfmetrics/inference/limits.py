@@ -45,7 +45,7 @@ def quantiles(replicates: Array, defined: Array, shares: Array) -> Array:
 
 def percentile_shares(level: float) -> Array:
     """The quantiles that bound a percentile interval."""
-    return np.array([[1 - level], [1 + level]]) / 2
+    return np.array([[(1 - level) / 2], [(1 + level) / 2]])
 
 
 def bca_shares(level: float, estimates: Array, replicates: Array, defined: Array, skew: Array) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 
 import numpy as np
+import pandas as pd
 
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import Call
@@ -58,11 +59,12 @@ def _resampled(call: Call, base: Rows, counts: Array) -> tuple[Rows, Groups | No
     if call.metric.within is None:
         return rows.replace(groups=line if len(counts) > 1 else None, n_groups=len(counts)), None
     assert call.data.groups is not None
+    assert rows.groups is not None
     occurring, codes = np.unique(line * base.n_groups + rows.groups, return_inverse=True)
     lines, parts = np.divmod(occurring, base.n_groups)
     within = call.data.groups.keys[call.metric.within]
     keys = {
-        None: Encoded(lines, np.arange(len(counts))),
+        None: Encoded(lines, pd.RangeIndex(len(counts))),
         call.metric.within: within._replace(codes=within.codes[parts]),
     }
     return rows.replace(groups=codes, n_groups=len(occurring)), Groups(codes, len(occurring), keys)

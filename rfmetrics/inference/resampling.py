@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rfmetrics.engine.evaluate import r_arithmetic
 from rfmetrics.engine.metric import Call, metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits
+from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS
 from rfmetrics.inference.replicates import score_in_batches
 from rfmetrics.inference.samples import Sample
 from rfmetrics.inputs.options import choice, number
@@ -20,6 +22,40 @@ from rfmetrics.summaries.rows import Array, Values
 
 MOST_TIMES = 1_000_000
 _SECONDS_BEFORE_BAR = 2
+
+
+@dataclass(frozen=True)
+class _GroupRun:
+    """Scores the resamples of one group, and tells `advance` of each batch."""
+
+    calls: Sequence[Call]
+    sample: Sample
+    statistic: Callable[[Array], Array]
+    entropy: Any
+    group: int
+    advance: Callable[[int], Any]
+
+    def replicates(self, times: int) -> Array:
+        def draw(batch: slice) -> Array:
+            return self.sample.design.draw(self._random(batch.start), batch.stop - batch.start)
+
+        return self._score(times, draw)
+
+    def acceleration(self) -> Array:
+        jackknife = self.sample.design.jackknife(self._random(MOST_TIMES))
+        self.advance(MOST_JACKKNIFE_RUNS - len(jackknife.sizes))
+        return limits.acceleration(self._score(len(jackknife.sizes), jackknife.counts), jackknife)
+
+    def _score(self, times: int, counts: Callable[[slice], Array]) -> Array:
+        parts = []
+        for values in score_in_batches(self.calls, self.sample, times, counts):
+            parts.append(self.statistic(values))
+            self.advance(len(values))
+        return np.concatenate(parts)
+
+    def _random(self, replicate: int) -> np.random.Generator:
+        """Each batch has random numbers of its own, so that threads cannot change a result."""
+        return np.random.default_rng(np.random.SeedSequence(self.entropy, spawn_key=(self.group, replicate)))
 
 
 class Resampling:
@@ -66,47 +102,35 @@ class Resampling:
         observed = np.hstack(pieces)
         found, undefined = np.full((3, *observed.shape), NA), np.zeros(observed.shape, np.int64)
         entropy = np.random.SeedSequence(self.seed).entropy
-        with _progress(n_groups * self.times) as advance:
+        steps = self.times + MOST_JACKKNIFE_RUNS * (self.method == "bca")
+        with _progress(n_groups * steps) as advance:
             for group, sample in enumerate(samples):
                 if np.isnan(observed[group]).all() or sample.design.stratum_sizes.max(initial=0) < 2:
-                    advance(self.times)
+                    advance(steps)
                     continue
-                streams = _Streams(entropy, group)
-                replicates = self._replicates(calls, sample, streams, advance)
-                undefined[group] = np.isnan(replicates).sum(axis=0)
-                defined = self.times - undefined[group]
-                shares = limits.percentile_shares(self.level)
-                if self.method == "bca":
-                    skew = self._acceleration(calls, sample, streams)
-                    shares = limits.bca_shares(self.level, observed[group], replicates, defined, skew)
-                found[0, group] = limits.standard_error(replicates, defined)
-                found[1:, group] = limits.quantiles(replicates, defined, shares)
+                run = _GroupRun(calls, sample, self.statistic, entropy, group, advance)
+                found[:, group], undefined[group] = self._interval(run, observed[group])
         undefined[np.isnan(observed)] = 0
         found[np.isnan(found) | np.isnan(observed) | (self.times - undefined < 2)] = NA
         widths = [piece.shape[1] for piece in pieces]
         names = np.repeat([call.metric.name for call in calls[: len(pieces)]], widths)
-        self._report(names, undefined, np.isnan(found[1]) & ~np.isnan(observed))
+        self._report(names, undefined, np.isnan(found[1]) & ~np.isnan(observed), found[0] == 0)
         columns = zip((".std_err", ".lower", ".upper", ".undefined"), (*found, undefined), strict=True)
         return {name: np.split(column, np.cumsum(widths[:-1], dtype=int), axis=1) for name, column in columns}
 
-    def _replicates(
-        self, calls: Sequence[Call], sample: Sample, streams: "_Streams", advance: Callable[[int], Any]
-    ) -> Array:
-        def draw(batch: slice) -> Array:
-            return sample.design.draw(streams.starting_at(batch.start), batch.stop - batch.start)
+    def _interval(self, run: _GroupRun, estimates: Array) -> tuple[Array, Array]:
+        """The standard errors and both limits, and how many replicates were undefined."""
+        replicates = run.replicates(self.times)
+        undefined = np.isnan(replicates).sum(axis=0)
+        defined = self.times - undefined
+        if self.method == "bca":
+            shares = limits.bca_shares(self.level, estimates, replicates, defined, run.acceleration())
+        else:
+            shares = limits.percentile_shares(self.level)
+        errors = limits.standard_error(replicates, defined)
+        return np.vstack([errors, limits.quantiles(replicates, defined, shares)]), undefined
 
-        parts = []
-        for values in score_in_batches(calls, sample, self.times, draw):
-            parts.append(self.statistic(values))
-            advance(len(values))
-        return np.concatenate(parts)
-
-    def _acceleration(self, calls: Sequence[Call], sample: Sample, streams: "_Streams") -> Array:
-        jackknife = sample.design.jackknife(streams.starting_at(self.times))
-        values = np.concatenate([*score_in_batches(calls, sample, len(jackknife.sizes), jackknife.counts)])
-        return limits.acceleration(self.statistic(values), jackknife)
-
-    def _report(self, names: Array, undefined: Array, lacking: Array) -> None:
+    def _report(self, names: Array, undefined: Array, lacking: Array, constant: Array) -> None:
         def among(marks: Array) -> str:
             return listing(dict.fromkeys(names[marks.any(axis=0)].tolist()))
 
@@ -122,16 +146,11 @@ class Resampling:
                 "rows or clusters in some stratum, two defined resamples and, for BCa, resamples on both sides of "
                 "the estimate."
             )
-
-
-class _Streams:
-    """Random numbers of its own for each batch of a group, so that threads cannot change a result."""
-
-    def __init__(self, entropy: Any, group: int) -> None:
-        self.entropy, self.group = entropy, group
-
-    def starting_at(self, replicate: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(self.entropy, spawn_key=(self.group, replicate)))
+        if constant.any():
+            warn(
+                f"{among(constant)} is the same in every resample in {constant.sum():,} of the result's rows, as "
+                "when no prediction is wrong. An interval of no width understates the uncertainty."
+            )
 
 
 @contextmanager

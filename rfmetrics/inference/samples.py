@@ -60,7 +60,7 @@ def samples_of(calls: Sequence[Call], source: Source | None, strata: Any, cluste
         and all(call.data.rows is rows and call.metric.within is None for call in calls)
     ):
         return _from_tables(calls)
-    require_in_memory(rows, "this call resamples rows (only unweighted class metrics resample their table)")
+    require_in_memory(rows, "this call resamples rows, which only unweighted class metrics can avoid")
     stratum, cluster = _keys(source, strata, "strata"), _keys(source, clusters, "clusters")
     if cluster is not None:
         _check_clusters(cluster, stratum)
