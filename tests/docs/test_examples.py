@@ -1,7 +1,7 @@
 """Run the Python examples and the ``rfmetrics`` commands of every page.
 
-A page's blocks run in order, in one namespace and one empty folder. A command finds there the files that
-earlier blocks wrote, those of the checkout that it names, and those that ``$ cat FILE`` has shown.
+A page's blocks run in order, in one namespace and one new folder. That holds docs/data, the files that
+earlier blocks wrote, those of the checkout that a command names, and those that ``$ cat FILE`` has shown.
 """
 
 import doctest
@@ -18,6 +18,7 @@ import pandas as pd
 import pytest
 
 import rfmetrics as rf
+from rfmetrics.catalog import METRICS
 from tests.docs.pages import FLAGS, ROOT, blocks, mismatch, pages_with
 
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -70,7 +71,11 @@ def failures(page):
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "docs" / "data", tmp_path / "docs" / "data")
+    registered = set(METRICS)
     yield
+    for name in set(METRICS) - registered:  # a page shows how to add a metric
+        del METRICS[name]
     rf.set_seed(None)
     plt.close("all")
 
