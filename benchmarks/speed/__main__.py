@@ -130,6 +130,7 @@ def main(quick: bool, only: str, no_r: bool) -> None:
     r.available &= not no_r
     cases = [case for case in plan(quick) if re.search(only, f"{case.name}, {case.scenario}")]
     rows = sorted(measure(case, r) for case in tqdm(cases, disable=None))
+    r.close()
     print("| Function | Scenario | ms | Peak MB | Times as fast as | Target |\n|---|---|--:|--:|---|---|")
     for row in rows:
         print("|", " | ".join(row.cells), "|")

@@ -31,7 +31,9 @@ def every_function(rows: int) -> Iterator[Case]:
         if name == "plotBrierAUC":  # only draws the results of two others
             continue
         if rows == 200:
-            yield Case(name, Scenario(rows), True, (("scikit-learn", 10), ("R", 1)))
+            yield Case(
+                name, Scenario(rows), True, (("scikit-learn", 10 if METRICS[name].formula else 1), ("R", 1))
+            )
         elif name in _SLOW_IN_R:
             yield from (Case(name, Scenario(min(rows, 10_000)), True), Case(name, Scenario(rows)))
         else:

@@ -111,7 +111,7 @@ def _polars_ds(name: str, sample: Sample) -> Iterator[Peer]:
         "rmse": pds.query_l2("y", "e").sqrt(),
         "rsq_trad": pds.query_r2("y", "e"),
         "mape": 100 * pds.query_mape("y", "e"),
-        "smape": 100 * pds.query_smape("y", "e"),
+        "smape": 200 * pds.query_smape("y", "e"),
         "mase": pds.query_mase("y", "e", "y"),
         "huber_loss": pds.query_hubor_loss("y", "e", 1.0),
     }
@@ -129,6 +129,12 @@ def _polars_ds(name: str, sample: Sample) -> Iterator[Peer]:
             "brier_class": pds.query_l2("truth", "score"),
             "mcc": pds.query_mcc("truth", "predicted"),
         }
+    if name == "roc_curve":
+        frame = pl.DataFrame({"truth": sample.truth.astype(np.uint32), "score": sample.score})
+        task = partial(frame.select, pds.query_tpr_fpr("truth", "score").struct.unnest())
+        yield Peer(
+            "polars-ds", task, lambda curve: np.r_[1, curve["threshold"], curve["tpr"], 1 - curve["fpr"]]
+        )
     if name not in queries:
         return
     query, groups = queries[name].alias("value"), sample.scenario.groups

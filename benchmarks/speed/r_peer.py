@@ -60,6 +60,11 @@ class RPeer:
                 [script, server], stdin=pipe, stdout=pipe, text=True, cwd=self._folder.name
             )
 
+    def close(self) -> None:
+        if hasattr(self, "_process"):
+            self._process.communicate()
+        self._folder.cleanup()
+
     def time(self, name: str, sample: Sample) -> tuple[float, np.ndarray] | None:
         """Seconds, and the digest of the result."""
         metric = METRICS["roc_auc" if name == SET else name]

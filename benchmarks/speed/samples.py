@@ -99,7 +99,7 @@ class Sample:
     def time(self) -> np.ndarray:
         """Distinct by far more than the 1e-8 within which the peers tie times."""
         drawn = self._random(7).exponential(np.exp(-self.risk / 2))
-        time = 2 * (drawn.argsort().argsort() + 1) / len(drawn)
+        time = 2 * (drawn.argsort().argsort() + 0.5) / len(drawn)
         return np.ceil(time * 500) / 500 if self.scenario.scores == "votes" else time
 
     @cached_property

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.batches import batches_of, needs_batches
 from rfmetrics.engine.metric import Call, Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
@@ -54,6 +55,8 @@ def prepare_calls(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: S
 @r_arithmetic
 def run_calls(calls: Sequence[Call]) -> list[Values]:
     """The value of each call. Calls on the same rows share each summary."""
+    if any(map(needs_batches, calls)):
+        return [_run_in_batches(call) if needs_batches(call) else run_calls([call])[0] for call in calls]
     wanted: dict[Any, dict[Request, Any]] = {}
     for call in calls:
         wanted.setdefault(call.data.rows, {}).update(dict.fromkeys(call.requests))
@@ -61,3 +64,7 @@ def run_calls(calls: Sequence[Call]) -> list[Values]:
     for rows, answers in zip(jobs, summarise_together(calls[0].data.rows, jobs), strict=True):
         wanted[rows].update(zip(jobs[rows], answers, strict=True))
     return [call.finish([wanted[call.data.rows][request] for request in call.requests]) for call in calls]
+
+
+def _run_in_batches(call: Call) -> Values:
+    return np.concatenate([evaluate(call.metric, data, call.options) for data in batches_of(call.data)])

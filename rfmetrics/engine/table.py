@@ -1,7 +1,7 @@
 """Results as tidy tables, in the caller's library."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,13 @@ from rfmetrics.inputs.containers import library_of
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values
+
+
+class Text(NamedTuple):
+    """A column of few distinct texts, ``labels[codes]``, not yet in any library's string type."""
+
+    labels: Sequence[str | None]
+    codes: Array
 
 
 def tidy_table(
@@ -48,18 +55,23 @@ def keyed_table(source: Source | None, groups: Array, columns: Mapping[str, Any]
     keys = source.groups().key_columns(groups) if source is not None and source.keys else {}
     if clash := [name for name in keys if name in columns]:
         raise InputError(f"`by` includes {clash[0]!r}, which the result also has as a column. Rename it.")
+    columns = {**keys, **columns}
     if source is None or library_of(source.frame) != "polars":
-        return pd.DataFrame({**keys, **columns}, copy=False)
+        return pd.DataFrame(
+            {k: text_column(*v) if isinstance(v, Text) else v for k, v in columns.items()}, copy=False
+        )
     import polars as pl
 
     def series(name: str, values: Any) -> Any:
-        if values.dtype.kind != "O" and name not in keys:
-            return pl.Series(name, values)
-        dtype = source.frame.schema[name] if name in keys else pl.String if name[0] == "." else pl.Object
-        cells = np.where(pd.isna(values), None, np.asarray(values, dtype=object)).tolist()  # type: ignore[call-overload]
-        return pl.Series(name, cells, dtype, strict=False)
+        if isinstance(values, Text):
+            return pl.Series(name, values.labels, pl.String).gather(values.codes)
+        dtype = source.frame.schema[name] if name in keys else None
+        if (cells := np.asarray(values)).dtype.kind in "iufb" and not (name in keys and pd.isna(cells).any()):
+            return pl.Series(name, cells, dtype)
+        listed = np.where(pd.isna(values), np.array(None), np.asarray(values, dtype=object)).tolist()
+        return pl.Series(name, listed, dtype or (pl.String if name[0] == "." else pl.Object), strict=False)
 
-    return pl.DataFrame([series(name, values) for name, values in {**keys, **columns}.items()])
+    return pl.DataFrame([series(name, values) for name, values in columns.items()])
 
 
 def text_column(labels: Sequence[str | None], index: Array) -> Any:
@@ -72,7 +84,7 @@ def text_column(labels: Sequence[str | None], index: Array) -> Any:
 def _stacked(pieces: list[Any], lengths: list[int]) -> Any:
     """One column from each metric's piece: a text for all its rows, an array, or None."""
     if all(piece is None or isinstance(piece, str) for piece in pieces):
-        return text_column(pieces, np.arange(len(pieces)).repeat(lengths))
+        return Text(pieces, np.arange(len(pieces)).repeat(lengths))
     is_text = any(piece is not None and piece.dtype.kind == "O" for piece in pieces)
     filled = zip(pieces, lengths, strict=True)
     return np.concatenate(

@@ -61,12 +61,27 @@ def _encode(x: Any, name: str, most: int | None) -> Encoded:
     if isinstance(x, np.ndarray) and len(x) and (encoded := _from_numbers(x)):
         return encoded
     try:
-        if len(x) > blocks.BLOCK and most is not None:
-            _check_count(len(pd.unique(x[:: len(x) // blocks.BLOCK])) - 1, name, most)
-        codes, values = pd.factorize(x.astype(str) if x.dtype.kind == "S" else x)
+        return _factorize(x) if most is None or len(x) <= blocks.BLOCK else _factorize_blocks(x, name, most)
     except TypeError:
         raise InputError(f"`{name}` holds lists or other containers. Pass one label a row.") from None
-    return Encoded(codes, values)
+
+
+def _factorize(x: Any) -> Encoded:
+    return Encoded(*pd.factorize(x.astype(str) if x.dtype.kind == "S" else x, size_hint=256))
+
+
+def _factorize_blocks(x: Any, name: str, most: int) -> Encoded:
+    """Keeps the codes narrow, and stops at the first block that passes the limit."""
+    codes = np.empty(len(x), np.int8)
+    code_of: dict[Any, int] = {}
+    for part in blocks.slices(len(x)):
+        block = _factorize(x[part])
+        _check_count(len(block.values), name, most)
+        new_codes = [code_of.setdefault(value, len(code_of)) for value in block.values.tolist()]
+        _check_count(len(code_of), name, most)
+        codes = codes.astype(code_dtype(len(code_of)), copy=False)
+        codes[part] = recode(block.codes, new_codes, len(code_of))
+    return Encoded(codes, np.fromiter(code_of, object))
 
 
 def _check_count(count: int, name: str, most: int | None) -> None:
@@ -86,9 +101,13 @@ def _from_polars(column: Any) -> Encoded | None:
             return None
         column = column.cast(pl.Enum(column.unique().drop_nulls().cast(pl.String)))
     values = column.dtype.categories.to_numpy()
-    codes = column.to_physical().cast(pl.Int8 if len(values) < 128 else pl.Int32).fill_null(-1)
+    physical = column.to_physical()
+    if column.null_count() or len(values) > 127 or physical.dtype != pl.UInt8:
+        codes = physical.cast(pl.Int8 if len(values) < 128 else pl.Int32).fill_null(-1).to_numpy()
+    else:
+        codes = physical.to_numpy().view(np.int8)
     # An Enum's categories are ordered by definition.
-    return Encoded(codes.to_numpy(), values, declared, ordered=declared)
+    return Encoded(codes, values, declared, ordered=declared)
 
 
 def _from_arrow(column: Any) -> Encoded | None:
@@ -116,10 +135,10 @@ def _from_numbers(x: Array) -> Encoded | None:
         return encoded and encoded._replace(values=encoded.values.astype(x.dtype))
     if kind not in "iu" or not x.dtype.isnative:
         return None
-    bits = np.bitwise_or.reduce(x)  # one pass shows both the sign and the size
-    if 0 <= bits <= 1:
-        return _zero_or_one(x if kind == "i" else x.view(f"i{x.itemsize}"), _BINARY)
-    low, high = 0 if 0 <= bits < 128 else int(x.min()), int(x.max())
+    top = int(x.view(f"u{x.itemsize}").max())  # as unsigned, one pass shows both the sign and the size
+    if top <= 1:
+        return _zero_or_one(x.view(f"i{x.itemsize}"), _BINARY)
+    low, high = (0, top) if top < 128 else (int(x.min()), int(x.max()))
     if high - low > min(_WIDEST_DIRECT_RANGE, 128 + 4 * len(x)) or high >= 1 << 63:
         return None
     if low or kind == "u":
@@ -127,7 +146,7 @@ def _from_numbers(x: Array) -> Encoded | None:
         x = np.subtract(x, low, out=shifted, dtype=np.int64, casting="unsafe")
     present = np.zeros(high - low + 1, bool)
     for part in blocks.slices(len(x)):
-        present[x[part]] = True
+        present[x[part].astype(np.intp, copy=False)] = True
         if np.count_nonzero(present) == len(present):
             return Encoded(x, np.arange(low, high + 1))
     return Encoded(recode(x, present.cumsum() - 1, int(present.sum())), present.nonzero()[0] + low)

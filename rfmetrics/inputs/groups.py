@@ -36,11 +36,11 @@ def group_rows(columns: Mapping[Any, Any]) -> Groups:
     for name, column in columns.items():
         key = _in_order(encode(column, "by"))
         width = len(key.values) + 1
-        codes = (
-            key.codes
-            if key.codes.min(initial=0) >= 0
-            else np.where(key.codes < 0, np.int32(width - 1), key.codes)
-        )
+        complete = key.codes.min(initial=0) >= 0
+        if groups is None and complete and not key.declared:  # its codes are the groups already
+            groups = Groups(key.codes, width - 1, {name: key._replace(codes=np.arange(width - 1))})
+            continue
+        codes = key.codes if complete else np.where(key.codes < 0, np.int32(width - 1), key.codes)
         if groups is not None:
             codes = groups.codes.astype(np.int64) * width + codes
         occurring = _in_order(encode(codes, "by"))

@@ -74,7 +74,7 @@ class Contrast(NamedTuple):
         weights, groups = rows.weights, rows.groups
         if self.class_weights is not None:
             cells = rows.truth if groups is None else groups.astype(np.intp) * rows.classes + rows.truth
-            scale = self.class_weights.take(cells)
+            scale = self.class_weights.ravel()[cells]
             weights = scale if weights is None else scale * weights
         positive = rows.truth == self.positive
         kept = np.isfinite(scores) if self.finite_only else None
@@ -162,15 +162,17 @@ class HandTill(Request):
         sizes = counted[0].counts
         scored = sizes[..., None, :] - (counted[1].counts if self.finite_only else 0)  # [..., column, class]
         enough = (scored > 0) & (scored >= self.least)
-        square = (*sizes.shape, rows.classes)
-        scored, enough = np.broadcast_to(scored, square), np.broadcast_to(enough, square)
-        own = enough.diagonal(axis1=-2, axis2=-1)
+        own = np.broadcast_to(enough, (*sizes.shape, rows.classes)).diagonal(axis1=-2, axis2=-1)
+        alike = enough.shape[-2] == 1  # every column holds the same rows
         total = pairs = np.zeros(rows.group_shape)
+        members = balance = None
         for code in range(rows.classes) if rows.estimate.ndim == 2 else [self.event]:
-            members = own[..., code, None] & own & enough[..., code, :] & enough[..., :, code]
-            partners = np.maximum(np.add.reduce(members, axis=-1) - 1, 0)
-            if partners.any():
-                balance = None if rows.classes == 2 else np.where(members, 1 / scored[..., code, :], 0.0)
+            if members is None or not alike:
+                members = own if alike else own & enough[..., code, :] & enough[..., :, code]
+                others = np.maximum(np.add.reduce(members, axis=-1) - 1, 0)
+                if rows.classes > 2:
+                    balance = np.where(members, 1 / scored[..., 0 if alike else code, :], 0.0)
+            if np.count_nonzero(partners := others * own[..., code]):
                 area = contrast_area(rows, Contrast(code, self.finite_only, balance), negatives_above)
                 total, pairs = total + np.where(partners > 0, partners * area.roc_auc, 0.0), pairs + partners
         return PairwiseAuc(total[()], pairs[()], sizes)

@@ -15,6 +15,10 @@ THREADED_FROM = 1 << 19
 _MOST_THREADS = 8
 _BLAS_RUN = 1 << 13  # OpenBLAS threads longer dot products, and their rounding then depends on the machine
 
+# glibc hands freed memory back to the system until it has seen a large block freed. Until then every block's
+# temporaries would be faulted in afresh, which costs several times the arithmetic. No page is touched here.
+np.empty(16 << 20, np.uint8)
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 

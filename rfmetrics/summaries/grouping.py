@@ -51,18 +51,26 @@ def spread_over_rows(rows: Rows, values: Values) -> Values:
 
 
 def cumsum_within(values: Array, starts: Array) -> Array:
-    """Running sums that restart at each of `starts`, the first of which is 0."""
+    """Running sums, real or complex, that restart at each of `starts`, the first of which is 0."""
+    values = values.astype(np.result_type(values, np.float64), copy=False)
     if len(starts) <= 1:
-        return np.cumsum(values, dtype=np.float64)
+        return values.cumsum()
     # Taking each run's total off at its end keeps large early runs from rounding later ones.
-    padded = np.insert(
-        values.astype(np.float64), starts[1:], -np.add.reduceat(values, starts, dtype=float)[:-1]
-    )
-    running = np.cumsum(padded, out=padded)
     resets = starts[1:] + np.arange(len(starts) - 1)
-    left_over = np.concatenate([[0.0], running[resets]])
-    return np.asarray(np.delete(running, resets) - np.repeat(left_over, np.diff(starts, append=len(values))))
+    is_value = np.ones(len(values) + len(resets), bool)
+    is_value[resets] = False
+    padded = np.empty(len(is_value), values.dtype)
+    padded[is_value], padded[resets] = values, -np.add.reduceat(values, starts)[:-1]
+    padded = padded.cumsum()
+    left_over = np.concatenate([[0.0], padded[resets]])
+    return np.asarray(padded[is_value] - left_over.repeat(np.diff(starts, append=len(values))))
 
 
 def _bin(codes: Array, weights: Array | None, length: int) -> Array:
-    return np.bincount(codes, weights, length).astype(np.float64, copy=False)
+    if len(codes) < 4096:
+        return np.bincount(codes, weights, length).astype(np.float64, copy=False)
+    totals = np.zeros(length)
+    np.add.at(
+        totals, codes.astype(np.intp, copy=False), 1.0 if weights is None else weights
+    )  # skips bincount's scan
+    return totals

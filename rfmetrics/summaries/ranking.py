@@ -71,30 +71,43 @@ class Ranking:
             if not continues:
                 running = latest = 0.0, 0.0
             ends = np.flatnonzero(last)
-            sums = [cumsum_within(mass, starts) for mass in self._masses(part)]
-            for cumulative, carried in zip(sums, running, strict=True):
-                cumulative[: starts[1] if len(starts) > 1 else None] += carried
-            running = sums[0][-1], sums[1][-1]
+            at = ends if last[-1] else np.append(ends, len(last) - 1)
+            first_steps = at.searchsorted(starts)
+            step_counts = np.diff(first_steps, append=len(at)) if len(starts) > 1 else None
+            tp, fp = self._running_sums(part, at, starts, step_counts)
+            for cumulative, carried in zip((tp, fp), running, strict=True):
+                cumulative[: None if step_counts is None else step_counts[0]] += carried
+            running, tp, fp = (tp[-1], fp[-1]), tp[: len(ends)], fp[: len(ends)]
             if len(ends) == 0:
                 continue
-            tp, fp = sums if len(ends) == len(last) else (sums[0][ends], sums[1][ends])
             tp_above, fp_above = _shifted(tp, latest[0]), _shifted(fp, latest[1])
             latest, group = (tp[-1], fp[-1]), None
             if group_of_start is not None:
-                first_steps = ends.searchsorted(starts)
-                group = np.repeat(group_of_start, np.diff(first_steps, append=len(ends)))
+                group = group_of_start.repeat(len(at) if step_counts is None else step_counts)[: len(ends)]
                 if first_steps[-1] == len(ends):  # the last group's first tie runs on into the next block
                     first_steps, latest = first_steps[:-1], (0.0, 0.0)
                 tp_above[first_steps[1:]] = fp_above[first_steps[1:]] = 0.0
             yield Steps(tp, fp, tp_above, fp_above, ends + part.start, group)
 
-    def _masses(self, part: slice) -> tuple[Array, Array]:
+    def _running_sums(
+        self, part: slice, at: Array, starts: Array, step_counts: Array | None
+    ) -> tuple[Array, Array]:
+        """The positives and the negatives up to some places in a block, since their group began in it."""
         positive = self.positive[part]
-        if self.weights is None or self.rows is None:
-            return positive, ~positive
-        weights = self.weights.take(self.rows[part])
-        of_positives = weights * positive
-        return of_positives, weights - of_positives
+        chosen = slice(None) if len(at) == len(positive) else at
+        if self.weights is not None and self.rows is not None:
+            weights = self.weights.take(self.rows[part])
+            sides = np.empty(len(weights), np.complex128)  # two running sums for the price of one
+            np.multiply(weights, positive.astype(np.float64), out=sides.real)
+            np.subtract(weights, sides.real, out=sides.imag)
+            sides = cumsum_within(sides, starts)[chosen]
+            return sides.real.copy(), sides.imag.copy()
+        counted = positive.astype(np.int32).cumsum(dtype=np.int32)
+        tp, seen = counted[chosen].astype(np.float64), at + 1.0
+        if step_counts is not None:
+            tp -= (counted[starts] - positive[starts]).astype(np.float64).repeat(step_counts)
+            seen -= starts.astype(np.float64).repeat(step_counts)
+        return tp, seen - tp
 
     def _group_starts(self, part: slice) -> tuple[Array, Array | None]:
         """Where in a block each group begins, and which group it is."""
@@ -102,7 +115,7 @@ class Ranking:
             return _ONE_START, None
         ends = self.group_ends
         inside = ends[ends.searchsorted(part.start, side="right") : ends.searchsorted(part.stop)]
-        starts = np.unique(np.append(inside, part.start))
+        starts = np.append(part.start, inside[np.diff(inside, prepend=-1) != 0])
         return starts - part.start, ends.searchsorted(starts, side="right")
 
 

@@ -134,16 +134,21 @@ class Rows:
             return self
         return self.take(np.flatnonzero(self.weights))
 
+    def _without(self, marks: Array) -> "Rows":
+        # A mask copies long runs quickly; row numbers are quicker for short runs and for matrices.
+        few = self.truth.ndim == self.estimate.ndim == 1 and 32 * np.count_nonzero(marks) < len(marks)
+        return self.take(~marks if few else np.flatnonzero(~marks))
+
     def _without_missing(self, numbers: bool) -> "Rows":
         if numbers not in self.cache:
             marks = self.missing(numbers)
-            self.cache[numbers] = None if marks is None else self.take(np.flatnonzero(~marks))
+            self.cache[numbers] = None if marks is None else self._without(marks)
         kept: Rows | None = self.cache[numbers]
         return self if kept is None else kept
 
 
 def _take(values: Any, index: slice | Array) -> Any:
-    if values.ndim == 2 and not isinstance(index, slice) and isinstance(values, np.ndarray):
+    if values.ndim == 2 and isinstance(values, np.ndarray) and not isinstance(index, slice):
         # Far faster than values[index], as long as it follows the layout in memory.
         return values.take(index, axis=0) if values.flags.c_contiguous else values.T.take(index, axis=1).T
     return values[index]

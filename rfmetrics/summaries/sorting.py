@@ -141,12 +141,21 @@ def _distances(scores: Array, out: Array, top: int, signed: bool) -> Array:
 
 
 def _sort(keys: Array) -> None:
+    probe = keys[:: len(keys) // 16 or 1]
+    for step in 1, -1:  # input that is sorted already, either way
+        if _ascends(probe[::step]) and _ascends(keys[::step]):
+            keys[:] = keys[::step]
+            return
     if blocks.thread_count(len(keys)) == 1:
         keys.sort()
         return
     middle = len(keys) // 2
     keys.partition(middle)
     list(blocks.in_parallel(np.ndarray.sort, [keys[:middle], keys[middle:]], len(keys)))
+
+
+def _ascends(keys: Array) -> bool:
+    return not np.count_nonzero(keys[:-1] > keys[1:])
 
 
 def _by_indices(scores: Array, groups: Array | None) -> Order:

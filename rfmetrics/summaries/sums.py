@@ -39,14 +39,22 @@ class SumLoss(Mergeable):
     reads_all: bool = True
 
     def of(self, rows: Rows) -> Sums:
-        sums = self._sum(rows.labelled() if self.reads_all else rows.complete())
-        return self._sum(rows.complete().weighty()) if _has_nan(sums.total) else sums
-
-    def _sum(self, rows: Rows) -> Sums:
+        rows = rows.labelled() if self.reads_all else rows.complete()
         terms = self.loss(rows, *self.arguments)
-        weight = total_weight(rows)
-        total = weighted_sum(rows, terms, terms if self.squared else None)
-        return Sums(total, weight if terms.ndim == 1 else weight[..., None])
+        total, weight = weighted_sum(rows, terms, terms if self.squared else None), total_weight(rows)
+        if _has_nan(total - total) and (left_out := self._left_out(rows, terms)) is not None:
+            if rows.weights is not None:
+                left_out = left_out | ~(rows.weights > 0)
+                rows = rows.replace(weights=np.fmax(rows.weights, 0))
+            terms = terms.copy()
+            np.copyto(terms, 0.0, where=left_out)
+            total = weighted_sum(rows, terms, terms if self.squared else None)
+            weight = weighted_sum(rows, (~left_out).astype(np.float64))
+        return Sums(total, weight if weight.ndim == total.ndim else weight[..., None])
+
+    def _left_out(self, rows: Rows, terms: Array) -> Array | None:
+        marks = rows.missing()
+        return np.zeros(len(rows), bool) if marks is None and rows.weights is not None else marks
 
 
 @dataclass(frozen=True)
@@ -55,18 +63,8 @@ class SumAvailableLoss(SumLoss):
 
     finite: bool = False
 
-    def of(self, rows: Rows) -> Sums:
-        rows = rows.labelled()
-        sums = self._sum(rows)
-        if not _has_nan(sums.total - sums.total):
-            return sums
-        if rows.weights is not None:
-            rows = rows.take(np.flatnonzero(rows.weights > 0))
-        terms = self.loss(rows, *self.arguments)
-        kept = np.isfinite(terms) if self.finite else ~np.isnan(terms)
-        terms = np.where(kept, terms, 0.0)
-        total = weighted_sum(rows, terms, terms if self.squared else None)
-        return Sums(total, weighted_sum(rows, kept.astype(np.float64)))
+    def _left_out(self, rows: Rows, terms: Array) -> Array | None:
+        return np.asarray(~np.isfinite(terms) if self.finite else np.isnan(terms))
 
 
 def _has_nan(values: Values) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from rfmetrics.engine.evaluate import r_arithmetic
 from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.engine.source import Source
-from rfmetrics.engine.table import keyed_table, text_column
+from rfmetrics.engine.table import Text, keyed_table
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally
@@ -117,7 +117,7 @@ def _curve(metric: Metric, draw: Callable[[Call, int], Curve], source: Source, *
     order = np.argsort(groups, kind="stable") if source.keys else slice(None)
     level = np.arange(len(levels)).repeat([len(group) for group, _ in curves])[order]
     columns = {name: np.concatenate([curve[name] for _, curve in curves])[order] for name in curves[0][1]}
-    return keyed_table(source, groups[order], {".level": text_column(levels, level), **columns})
+    return keyed_table(source, groups[order], {".level": Text(levels, level), **columns})
 
 
 @ROC_CURVE.public
