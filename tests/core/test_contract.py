@@ -204,6 +204,10 @@ def test_rows_pair_by_position_whatever_the_index():
     assert ys.mae_vec(pd.Series([1, 2], [7, 8]), pd.Series([1, 2], [8, 7]).to_numpy()) == 0
 
 
+def test_a_correlation_of_huge_numbers_does_not_overflow():
+    assert ys.rsq_vec([1e100, 0, 3e100], [0, 1e100, 2e100]) == close(3 / 7)
+
+
 def test_float32_is_computed_in_float64():
     values = np.full(100_000, 0.1, np.float32)
     assert ys.mse_vec(values, np.zeros_like(values)) == close(float(values[0]) ** 2)

@@ -1,5 +1,7 @@
 """autoplot draws the numbers it is given."""
 
+from itertools import pairwise
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -57,6 +59,15 @@ def test_each_tile_of_the_mosaic_is_as_large_as_its_share():
     areas = [tile.get_width() * tile.get_height() for tile in ax.patches]
     assert areas == close(ys.tidy(MATRIX)["value"].to_numpy() / len(HPC))
     assert texts(ax.get_xticklabels()) == texts(ax.get_yticklabels()) == SPEEDS
+
+
+@pytest.mark.parametrize("type", ["mosaic", "heatmap"])
+def test_long_labels_of_many_classes_do_not_overprint(type):
+    labels = np.repeat([f"black spruce bog {k:02}" for k in range(12)], np.arange(1, 13) ** 2)
+    ax = ys.autoplot(ys.conf_mat(pd.DataFrame({"y": labels}), "y", "y"), type=type)
+    ax.figure.canvas.draw()
+    boxes = [label.get_window_extent().padded(-2) for label in ax.get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
 
 
 def test_labels_are_not_read_as_mathematics_or_hidden():

@@ -18,6 +18,7 @@ NEIGHBOURS = 0.5 + np.arange(-20, 20) * 2.0**-53
 POOLS = [
     np.array([0.25]),
     np.array([0.0, -0.0]),
+    np.array([0.0, -0.0, -0.5, 0.5]),
     np.arange(5) / 4,
     np.linspace(-7, 9, 999),
     NEIGHBOURS,
