@@ -4,7 +4,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 R_ENV := $(CURDIR)/.renv
 IN_R_ENV := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R"
 
-.PHONY: demo test lint parity
+.PHONY: demo test lint parity bench bench-quick
 
 demo: .venv/.runtime
 	$(BIN)/python -m parity demo
@@ -21,6 +21,18 @@ lint: .venv/.dev
 parity: .renv/.ready
 	$(IN_R_ENV) python -m pytest -q -m live tests/live
 	$(IN_R_ENV) python -m parity run
+
+bench: .venv-bench/.ready
+	.venv-bench/bin/python -m benchmarks.speed
+
+bench-quick: .venv-bench/.ready
+	.venv-bench/bin/python -m benchmarks.speed --quick
+
+# The peers hold pandas back, so they get an environment of their own.
+.venv-bench/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q -e ".[bench]"
+	touch $@
 
 .venv/.runtime: pyproject.toml
 	$(PYTHON) -m venv .venv
