@@ -198,8 +198,8 @@ def roc_aunp(
     with a warning, if only one class occurs.
 
     >>> ys.roc_aunp(ys.hpc_cv, "obs", "VF", "F", "M", "L")
-        .metric      .estimator  .estimate
-    0  roc_aunp  macro_weighted   0.868318
+        .metric .estimator  .estimate
+    0  roc_aunp      macro   0.868318
     """
     return score_frame(ROC_AUNP, data, truth, columns, case_weights, by, na_rm=na_rm)
 
