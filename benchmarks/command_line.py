@@ -94,7 +94,7 @@ def best_times(pair, repeats):
 
 @click.command()
 @click.option("--rows", default=10_000_000, show_default=True)
-@click.option("--repeats", default=3, show_default=True)
+@click.option("--repeats", default=5, show_default=True)
 def main(rows, repeats):
     ratios = []
     with tempfile.TemporaryDirectory() as folder:

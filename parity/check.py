@@ -80,8 +80,8 @@ def _cases(call: Call) -> Iterator[Case]:
     if rows.groups is None:
         parts = [rows]
     else:
-        ends = np.bincount(rows.groups, minlength=rows.n_groups).cumsum()
-        parts = [rows.take(index) for index in np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1]]
+        members = pd.Series(rows.groups).groupby(rows.groups).indices
+        parts = [rows.take(members[group]) for group in range(rows.n_groups)]
     options = {name: x for name, x in call.options.items() if x != call.metric.options.get(name, x)}
 
     def as_factor(codes: Any) -> Factor:

@@ -89,7 +89,7 @@ def _find_header(path: Path, head: list[str], wanted: Wanted, separators: Iterab
         return set(wanted) <= set(header.names), len(alike), several and not spaced, several
 
     best = max(candidates, key=merit)
-    if len(best.names) == 1 and len(wanted) > 1:
+    if len(best.names) == 1 and all(name in best.names[0] for name in wanted) and best.names[0] not in wanted:
         raise InputError(
             f"{path} has one column, {best.names[0][:60]!r}. Name what parts them with --separator."
         )

@@ -85,6 +85,7 @@ def test_thousands_or_a_fraction_is_not_guessed(score, text, comma, point):
     [
         ("", "is empty"),
         ("y,p\n", "no rows"),
+        ("y\n1\n", "--estimate names 'p'"),
         ("y,p,p\n1,2,3\n", "more than one column"),
         ("Y,P\n1,2\n", "Did you mean 'Y'?"),
         ("id,y,p\n1,2,3,5\n2,4,1,5\n", "line 2, has 4 fields"),
