@@ -121,7 +121,8 @@ def _of_classes(table: Array, classes: list[str]) -> Record:
 
 
 def _fraction(rows: Rows) -> Array:
-    return np.asarray(rows.estimate - np.rint(rows.estimate))
+    """Zero for a whole number, which an infinite one is not."""
+    return np.where(np.isinf(rows.estimate), 1.0, rows.estimate - np.rint(rows.estimate))
 
 
 def _is_na(rows: Rows) -> Array:

@@ -45,7 +45,10 @@ def tidy_table(
         )
         groups.append(np.arange(n_groups).repeat(len(estimates) // n_groups))
     lengths = list(map(len, groups))
-    names = dict.fromkeys(name for part in parts for name in part)
+    names = list(dict.fromkeys(name for part in parts for name in part))
+    if ".level" in names:  # R leaves its own extra columns last, unless the first metric has them
+        names.remove(".level")
+        names.insert(names.index(".estimate"), ".level")
     columns = {name: _stacked([part.get(name) for part in parts], lengths) for name in names}
     return keyed_table(source, np.concatenate(groups), columns)
 

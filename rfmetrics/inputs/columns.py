@@ -70,9 +70,9 @@ def in_level_order(data: Data, names_required: bool) -> tuple[Data, list[int]]:
     Columns without names pair by position; so do those with other names, unless `names_required`.
     """
     levels, named = data.levels.names, class_names_of_columns(data)
-    _check_count(data)
-    if named is None or named == levels or set(named) != set(levels):
+    if named is None or named == levels or sorted(named) != sorted(levels):
         if named is not None and named != levels and names_required:
+            _check_count(data)
             raise InputError(
                 f"The columns of `{data.names[1]}` are {listing(named)}, but must be named after the classes of "
                 f"`{data.names[0]}`: {listing(levels)}. Rename them, or pass an array in that order."

@@ -55,6 +55,8 @@ def as_scores(x: Any, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
     if isinstance(x, Scores):
         return x
+    if type(x) is np.ndarray and x.dtype.kind == "f" and (x.ndim == 1 or (x.ndim == 2 and x.shape[1] > 1)):
+        return Scores(x, None)
     if isinstance(x, pd.DataFrame) and x.shape[1] > 1 and _is_one_block(x):
         return Scores(x.to_numpy(), tuple(map(level_name, x.columns)), isinstance(x.columns, pd.RangeIndex))
     if is_frame(x):

@@ -133,7 +133,8 @@ def get_misclass_error(y: Any, yhat: Any) -> Array:
     array([0.5, 0. ])
     """
     data = class_data(y, yhat, names=("y", "yhat"), any_order=True)
-    sizes = class_sizes(data.rows, labels_required=True)
+    require_labels(data.rows)
+    sizes = class_sizes(data.rows)
     confusion, missing = summarise(data.rows, [CONFUSION, MISSING])
     tp, _, fn, _ = confusion.margins()
     observed = sizes > 0
@@ -141,11 +142,14 @@ def get_misclass_error(y: Any, yhat: Any) -> Array:
     return np.where((tp + fn < sizes)[observed], NA, errors) if missing.counts else errors
 
 
-def class_sizes(rows: Rows, labels_required: bool = False) -> Array:
+def class_sizes(rows: Rows) -> Array:
     """How often each class is observed in all groups together, whatever was predicted."""
-    counts: Array = summarise(rows, [CountLabels()])[0].counts
-    if labels_required and counts[-1]:
-        raise InputError(
-            f"`y` is missing in {counts[-1]:,.0f} of its rows. Drop those rows from every input."
-        )
-    return counts[:-1]
+    return np.asarray(summarise(rows, [CountLabels()])[0].counts[:-1])
+
+
+def require_labels(rows: Rows) -> None:
+    """Refuse rows that lack their observed label."""
+    if rows.in_memory and rows.labelled() is rows:
+        return
+    if missing := summarise(rows, [CountLabels()])[0].counts[-1]:
+        raise InputError(f"`y` is missing in {missing:,.0f} of its rows. Drop those rows from every input.")

@@ -252,7 +252,7 @@ def _baseline(sizes: Array, threshold: float, robust: bool) -> Record:
     majority, minority, cutoff = sizes.max(), sizes.min(), np.float64(threshold)
     share = minority / sizes.sum()
     if np.isnan(share):  # without labels, nothing is expected
-        majority = minority = cutoff = share
+        majority = minority = share
     expected = Margins(minority * (1 - cutoff), majority * (1 - cutoff), minority * cutoff, majority * cutoff)
     rates = _rates(expected, robust) if robust else [1 - cutoff, cutoff, share, 1 - share]
     metrics = {

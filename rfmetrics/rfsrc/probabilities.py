@@ -13,7 +13,7 @@ from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import anywhere, na_where
 from rfmetrics.rfsrc import PACKAGE
-from rfmetrics.rfsrc.classes import class_sizes
+from rfmetrics.rfsrc.classes import require_labels
 from rfmetrics.summaries.areas import HandTill, PairwiseAuc
 from rfmetrics.summaries.confusion import CountClasses, Counts
 from rfmetrics.summaries.losses import probability_errors, true_class_probability
@@ -156,5 +156,5 @@ def get_logloss(y: Any, prob: Any, robust: bool = True) -> float:
     0.6931472
     """
     data, _ = in_level_order(score_data(y, prob, names=_NAMES), names_required=True)
-    class_sizes(data.rows, labels_required=True)
+    require_labels(data.rows)
     return float(evaluate(LOGLOSS, data, {"robust": robust}))

@@ -109,6 +109,8 @@ def _precision_area(call: Call, area: Area) -> Values:
 def _gain_capture(call: Call, area: Area) -> Values:
     no_events = (area.positives == 0) & (area.negatives > 0)
     call.warn_if(no_events, NO_EVENTS)
+    if call.estimator == "macro_weighted":  # there R has NA without any rows, too
+        no_events = area.positives == 0
     return average(call.estimator, na_where(no_events, 2 * area.roc_auc - 1), area.positives)
 
 
