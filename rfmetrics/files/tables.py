@@ -53,7 +53,7 @@ def open_table(
         raise InputError(
             f"Cannot read {suffix} files. Save {path} as CSV, as Parquet, or with R's saveRDS()."
         )
-    frame = _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted, bool(classes))
+    frame = _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted)
     if frame.empty:
         raise InputError(f"{path} has no rows.")
     return TypedTable(frame)

@@ -51,16 +51,17 @@ def get_column(frame: Any, name: Any, argument: str) -> Any:
         raise InputError(f"`{argument}` names {name!r}, which is more than one column. Rename the others.")
     if isinstance(column, pd.Series):
         return values_of(column)
-    return column.to_pandas().values if _is_arrow_factor(frame, name) else column
+    is_factor = library_of(frame) == "pyarrow" and is_arrow_factor(frame.schema, name)
+    return column.to_pandas().values if is_factor else column
 
 
-def _is_arrow_factor(frame: Any, name: Any) -> bool:
-    """A dictionary's order is that of first appearance, unless pandas or R wrote it from a factor."""
-    if library_of(frame) != "pyarrow" or not hasattr(frame[name].type, "index_type"):
+def is_arrow_factor(schema: Any, name: Any) -> bool:
+    """A dictionary's order is that of first appearance, unless it is ordered or pandas or R wrote a factor."""
+    if (ordered := getattr(schema.field(name).type, "ordered", None)) is None:
         return False
-    described = (frame.schema.pandas_metadata or {}).get("columns", ())
+    described = (schema.pandas_metadata or {}).get("columns", ())
     from_pandas = any(entry["name"] == name and entry["pandas_type"] == "categorical" for entry in described)
-    return from_pandas or b"r" in (frame.schema.metadata or {})
+    return ordered or from_pandas or b"r" in (schema.metadata or {})
 
 
 def expand_columns(frame: Any, selection: tuple[Any, ...]) -> list[Any]:

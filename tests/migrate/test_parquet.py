@@ -31,8 +31,7 @@ def test_the_order_of_appearance_never_picks_the_event_in_silence(score, tmp_pat
     assert "--event" in score.error(path, SENS)
     assert "--event" in score.error(tmp_path, SENS)
     pq.write_table(pa.table({name: pa.array(x).dictionary_encode() for name, x in COLUMNS.items()}), path)
-    assert score.estimates(path, SENS) == [0.5]
-    assert "in the file's order: 'b', 'a'" in score.warnings
+    assert "--event" in score.error(path, SENS)
 
 
 def test_codes_are_not_guessed_in_one_file_or_many(score, tmp_path):
