@@ -72,7 +72,8 @@ def keyed_table(source: Source | None, groups: Array, columns: Mapping[str, Any]
         if (cells := np.asarray(values)).dtype.kind in "iufb" and not (name in keys and pd.isna(cells).any()):
             return pl.Series(name, cells, dtype)
         listed = np.where(pd.isna(values), np.array(None), np.asarray(values, dtype=object)).tolist()
-        return pl.Series(name, listed, dtype or (pl.String if name[0] == "." else pl.Object), strict=False)
+        dtype = dtype or (pl.String if name[0] == "." else pl.Object)
+        return pl.Series(name, listed, dtype, strict=False).cast(dtype)
 
     return pl.DataFrame([series(name, values) for name, values in columns.items()])
 

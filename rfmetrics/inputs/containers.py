@@ -61,7 +61,9 @@ def as_vector(x: Any, name: str) -> Any:
         raise InputError(f"`{name}` is {_describe(x)}. Pass a list, an array or a Series.")
     if values.ndim == 0 or values.shape[1:] == (1,):
         return values.reshape(-1)
-    raise InputError(f"`{name}` has shape {values.shape}, but takes one value a row. Pass a single column.")
+    raise InputError(
+        f"`{name}` has shape {values.shape}, but takes one value a row. Pass a single column, or flatten it with .ravel()."
+    )
 
 
 def holds_numbers(x: Any, name: str) -> bool:

@@ -28,7 +28,11 @@ def frame_and_keys(data: Any, by: Any) -> tuple[Any, list[Any]]:
         if not all(isinstance(key, str | int) for key in _as_list(by)):
             raise InputError("`data` is grouped by something other than column names. Group by columns.")
     if not is_frame(data):
-        fix = "Call .collect() first." if hasattr(data, "collect") else "For vectors, use the _vec form."
+        fix = (
+            "Call .collect() first."
+            if hasattr(data, "collect")
+            else "For vectors use the _vec form; for groups, `by`."
+        )
         raise InputError(
             f"`data` must be a pandas, Polars or Arrow frame, not a {type(data).__name__}. {fix}"
         )
