@@ -20,12 +20,16 @@ _DIFFERENCES = f"""\
 # Differences from R
 
 rfmetrics gives R's answer, except where R contradicts its own manual or the mathematics, or returns a
-meaningless number for malformed input. This page lists every such place. There is no switch that restores
-R's behaviour. For randomForestSRC, the manual of 3.9.0 outranks 3.6.0, the newest build on conda-forge.
+meaningless number for malformed input. In a few more places it accepts input that R stops on, or follows a
+Python convention. This page lists them all. There is no switch that restores R's behaviour. For
+randomForestSRC, the manual of 3.9.0 outranks 3.6.0, the newest build on conda-forge.
 
 Each example is tested in both directions: the named version of the R package gives the R result, and
 rfmetrics gives the other. Wherever an entry applies, our result is still checked, against R on a repaired
 input or against the definition. See [testing against R](testing.md).
+
+One difference is in printing only. With `robust = TRUE`, the "prevalence" that R prints for
+`get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share.
 
 Results are summarised on one line. In the Python calls, `rf` is `rfmetrics`, `ys` is `rfmetrics.yardstick`,
 and `np` and `pd` are NumPy and pandas.

@@ -137,6 +137,8 @@ def _python(value: Any, package: str) -> str:
         case Function():
             module = MODULES[package]
             return f"{_ALIASES.get(module, module)}.{python_name(value.name)}"
+        case Call(function="base::c"):
+            return _python(Record(value.options), package)
         case Call():
             head = Function(value.function) if isinstance(value.function, str) else value.function
             args = [_python(x, package) for x in value.args]
@@ -163,6 +165,8 @@ def _brief(value: Any, digits: int) -> str:
             return " ".join(f"{k}={x}" for k, x in zip(value.names, numbers(value.values), strict=True))
         case Num():
             return " ".join(numbers(value.values)) or "nothing"
+        case Factor(ordered=True):
+            return f"{_brief(Text(tuple(labels_of(value))), digits)} ({' < '.join(value.levels)})"
         case Text() | Factor():
             return " ".join("NA" if x is None else x for x in labels_of(value))
         case Matrix() if value.columns:

@@ -1,10 +1,11 @@
 """Cases for R's factor(): the order of its levels."""
 
 import string
+from dataclasses import replace
 
 from parity.case import BASE, Case, case
 from parity.generators.draw import Draw, Subject
-from parity.values import Num, Text
+from parity.values import Factor, Num, Text
 
 _ALPHABETS = (
     "aAbBzZ",
@@ -16,9 +17,11 @@ _ALPHABETS = (
 
 
 def _factor(draw: Draw) -> Case:
-    labels: Num | Text
+    labels: Num | Text | Factor
     if draw.shape in ("infinite", "tied", "zeros"):
         labels = Num((draw.numbers()[1].values * 4).round().clip(-9999, 9999) / 4 + 0.0)
+    elif draw.shape in ("forest", "rare", "one-class"):
+        labels = replace(draw.classes()[0], ordered=draw.chance(0.5))
     else:
         alphabet = draw.pick(*_ALPHABETS)
         words = ["".join(draw.pick(*alphabet) for _ in range(draw.integer(1, 4))) for _ in range(8)]

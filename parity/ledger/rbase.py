@@ -4,7 +4,7 @@ import numpy as np
 
 from parity.case import BASE, Case, case
 from parity.ledger.entry import Entry
-from parity.values import NA, Num, is_na_real, missing, num
+from parity.values import NA, Num, factor, is_na_real, missing, num
 
 
 def _has_nan(made: Case) -> bool:
@@ -12,10 +12,23 @@ def _has_nan(made: Case) -> bool:
     return isinstance(labels, Num) and bool((missing(labels) & ~is_na_real(labels.values)).any())
 
 
+_R = {BASE: ("4.5.3",)}
+
 ENTRIES = [
     Entry(
+        name="factor-ordered-default",
+        versions=_R,
+        functions=("factor",),
+        when="an ordered factor, with `ordered` not given",
+        r_gives="it stays ordered",
+        we_give="it does not: the default is `ordered=False`",
+        example=case(BASE, "factor", factor("ab", ordered=True)),
+        applies=lambda made: getattr(made.args[0], "ordered", False) and made.option("ordered") is None,
+        expect=lambda made, ask: ask(made.with_options(ordered=False)),
+    ),
+    Entry(
         name="factor-nan",
-        versions={BASE: ("4.5.3",)},
+        versions=_R,
         functions=("factor",),
         when="NaN among numeric labels",
         r_gives='a level "NaN"',

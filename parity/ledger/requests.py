@@ -255,14 +255,16 @@ def _estimates(made: Case, cells: list[list[list[Case]]]) -> Split:
 
 
 def _same_rows(made: Case, parts: Sequence[Case]) -> Case:
-    """A call with the same keys and names, less the ordered truth and the option on which R may stop."""
+    """A call with the same keys and names, less the values and the option on which R may stop."""
     made = made.with_options(event_level=None)
     if not isinstance(made.args[0], Frame) or any(x.function == "ranked_prob_score_vec" for x in parts):
         return made
-    frame = made.args[0]
-    columns = {
-        name: replace(x, ordered=False) if isinstance(x, Factor) else x for name, x in frame.columns.items()
-    }
+    columns, keys = dict(made.args[0].columns), made.option("by", Text(())).values
+    for name, x in columns.items():
+        if isinstance(x, Factor) and name not in keys:
+            columns[name] = replace(x, ordered=False)
+        elif isinstance(x, Num) and name not in keys and isinstance(parts[0].args[0], Num):
+            columns[name] = Num(np.where(missing(x), NA, np.arange(1.0, length(x) + 1)))
     return made.with_args(Frame(columns), *made.args[1:])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.refusals import AABB, SCORES
-from parity.ledger.requests import BOTH, ONLY_OLD, vector_forms
+from parity.ledger.requests import BOTH, KIND, ONLY_OLD, vector_forms
 from parity.values import (
     Factor,
     Frame,
@@ -27,6 +27,11 @@ def _unknown_option(made: Case) -> bool:
     )
 
 
+def _unchecked_event_level(made: Case) -> bool:
+    many = len(getattr(made.args[0], "levels", ())) > 2
+    return many and made.option("event_level", "first") not in ("first", "second")
+
+
 def _second_level(made: Case) -> bool:
     return bool(made.option("event_level") == "second" and len(made.args[0].levels) == 2)
 
@@ -44,9 +49,12 @@ def _out_of_range(made: Case) -> bool:
 
 def _bad_option_for_a_table(made: Case) -> bool:
     table = made.args[0]
-    if isinstance(table, Matrix) and made.option("estimator") == "binary" and length(table) > 2:
-        return True
-    return not isinstance(table, Frame) and _out_of_range(made)
+    if isinstance(table, Frame):
+        return False
+    classes = (
+        length(table) if isinstance(table, Matrix) else len(table.args[0].columns[table.args[1].name].levels)
+    )
+    return (made.option("estimator") == "binary" and classes > 2) or _out_of_range(made)
 
 
 def _unordered(made: Case, ask: Ask) -> Outcome:
@@ -63,7 +71,7 @@ def _without_braces(made: Case, ask: Ask) -> Outcome:
 def _as_factors(made: Case, ask: Ask) -> Outcome:
     both = Text(made.args[0].values + made.args[1].values)
     levels = ask.r(case(YARDSTICK, "base::factor", both)).value.levels
-    levels += ("unused", "unused too")[len(levels) :]
+    levels += ("unused", "unused too", "unused as well")[len(levels) :] if len(levels) < 2 else ()
     return ask(made.with_args(*(factor(x.values, levels) for x in made.args)))
 
 
@@ -100,6 +108,17 @@ ENTRIES = [
         expect=_as_factors,
     ),
     Entry(
+        name="unchecked-event-level",
+        versions=BOTH,
+        functions=vector_forms("class", "prob"),
+        when="a misspelt `event_level`, with more than two classes",
+        r_gives="ignored",
+        we_give="refused",
+        example=case(YARDSTICK, "sens_vec", factor("abc", "abc"), factor("abb", "abc"), event_level="frist"),
+        applies=_unchecked_event_level,
+        expect=refuse,
+    ),
+    Entry(
         name="ordered-second-level",
         versions=BOTH,
         functions=("mn_log_loss_vec", "brier_class_vec"),
@@ -126,7 +145,7 @@ ENTRIES = [
     Entry(
         name="table-options",
         versions=BOTH,
-        functions=("f_meas", "ppv", "npv", "sedi", "base::summary"),
+        functions=(*(name for name in KIND if KIND[name] == "class"), "base::summary"),
         when='a table with a negative `beta`, a `prevalence` above 1, or `"binary"` for three classes',
         r_gives="a number, though 1.4.0 stops when given vectors",
         we_give="refused",

@@ -9,7 +9,7 @@ from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry
 from parity.ledger.exact import exact
 from parity.ledger.requests import BOTH, ONLY_NEW, ONLY_OLD, Rows, complete, scored
-from parity.values import NA, Floats, Num, length, num
+from parity.values import NA, Floats, Num, is_na_real, length, num
 
 
 def _has_ties(values: Num) -> bool:
@@ -18,7 +18,7 @@ def _has_ties(values: Num) -> bool:
 
 def _from_the_definition(made: Case, ask: Ask) -> Outcome:
     answer, value = ask(made), exact(made)
-    if answer.stopped or value is None or np.isnan(answer.value.values[0]):
+    if answer.stopped or value is None or is_na_real(answer.value.values[0]):
         return answer
     return Outcome(num(value))
 
@@ -58,7 +58,7 @@ def _has_no_lorenz_curve(truth: Floats, weights: Floats) -> bool:
 
 def _weights_change_the_checks(made: Case) -> bool:
     rows = scored(made)
-    if not (rows and length(rows.truth) > 1 and rows.w.any() and np.isfinite(rows.truth.values).all()):
+    if not (rows and length(rows.truth) > 1 and np.isfinite(rows.truth.values).all()):
         return False
     truth = rows.truth.values
     return _has_no_lorenz_curve(truth, rows.w) != _has_no_lorenz_curve(truth, np.ones_like(truth))
@@ -99,7 +99,27 @@ def _floored_means(made: Case, ask: Ask) -> Outcome:
     return ask(replace(rows, estimate=Num(np.maximum(rows.estimate.values, 1e-15))).given_to(made))
 
 
+def _infinite_at_zero_weight(made: Case) -> bool:
+    rows = scored(made)
+    return rows is not None and bool(
+        np.isinf([rows.truth.values, rows.estimate.values])[:, rows.w == 0].any()
+    )
+
+
 ENTRIES = [
+    Entry(
+        name="infinite-at-zero-weight",
+        versions=BOTH,
+        functions=("rsq_vec", "rsq_trad_vec", "iic_vec", "ccc_vec", "rpd_vec", "gini_coef_vec"),
+        when="an infinite value in a row of weight 0",
+        r_gives="an error or NaN, though its weighted means skip such a row",
+        we_give="the row is left out",
+        example=case(
+            YARDSTICK, "rsq_vec", num([1, 2, 4, np.inf]), num([2, 1, 5, 3]), case_weights=num([1, 1, 1, 0])
+        ),
+        applies=lambda made: _infinite_at_zero_weight(made) and complete(made).w.any(),
+        expect=_without_zero_weights,
+    ),
     Entry(
         name="constant-truth",
         versions=BOTH,
@@ -116,7 +136,7 @@ ENTRIES = [
         versions=BOTH,
         functions=("rsq_vec", "iic_vec"),
         when="a truth or an estimate that varies only in rows of weight 0",
-        r_gives="NaN, or a correlation of rounding errors",
+        r_gives="NaN, with no warning",
         we_give="NA with a warning, as for any constant",
         example=case(YARDSTICK, "rsq_vec", num([1, 1, 5]), num([1, 2, 3]), case_weights=num([1, 1, 0])),
         applies=_varies_only_at_zero_weight,

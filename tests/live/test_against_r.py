@@ -184,7 +184,11 @@ def test_imbalanced_performance_prints_as_in_r(r, options):
     call = Call("get.imbalanced.performance", (factor(Y, ("no", "yes")), num(P)), options)
     printed = r.ask(Case(RFSRC, Call("utils::capture.output", (call,)))).value.values
     ours = str(rf.get_imbalanced_performance(rf.factor(Y), P, **options))
-    assert ours.strip().splitlines() == "\n".join(printed).strip().splitlines()
+    theirs = "\n".join(printed)
+    if options.get("robust"):  # R prints the baseline's precision as the prevalence, which is 2/6
+        assert "prevalence  = 0.4667" in theirs
+        theirs = theirs.replace("prevalence  = 0.4667", "prevalence  = 0.3333")
+    assert ours.strip().splitlines() == theirs.strip().splitlines()
 
 
 def test_an_rpy2_object_is_a_reference(r):

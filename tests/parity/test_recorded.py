@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from rfmetrics.catalog import METRICS
 
 from parity.compare import Comparison
 from parity.fixtures import EXAMPLES, load, recorded_files, version_folders
@@ -11,6 +10,7 @@ from parity.generators import all_subjects
 from parity.judge import judge
 from parity.ledger import LEDGER
 from parity.report import pages, replay
+from rfmetrics.catalog import METRICS
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "r_fixtures"
