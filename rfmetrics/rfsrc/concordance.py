@@ -76,18 +76,17 @@ def get_cindex(
     flag(do_trace, "do_trace")
     flag(fast is not None and fast, "fast")
     outcomes = time_and_status(time, censoring, ("time", "censoring"))
-    causes = int(np.fmax.reduce(outcomes[:, 1], initial=1))
-    risks = _risks(predicted, causes, len(outcomes))
+    highest = int(np.fmax.reduce(outcomes[:, 1], initial=1))
+    risks = _risks(predicted, highest, len(outcomes))
     weights = paired_weights(_NAMES, (time, predicted, weight), outcomes, risks)
-    errors = []
-    for cause in range(1, causes + 1):
-        rows = Rows(outcomes, risks[:, cause - 1], weights).complete()
-        if len(rows) == 0:
-            raise InputError(
-                "No row has a `time`, a `censoring` and a `predicted`. Check for missing values."
-            )
-        errors.append(evaluate(CINDEX, Data(rows, _NAMES), {"cause": cause}))
-    return float(errors[0]) if causes == 1 else np.array(errors)
+    known = Rows(outcomes, risks[:, 0] if highest == 1 else outcomes[:, 0], weights).complete()
+    if len(known) == 0:
+        raise InputError("No row has a `time`, a `censoring` and a `predicted`. Check for missing values.")
+    if highest == 1:
+        return float(evaluate(CINDEX, Data(known, _NAMES), {}))
+    causes = range(1, int(known.truth[:, 1].max()) + 1)
+    by_cause = {cause: Data(Rows(outcomes, risks[:, cause - 1], weights), _NAMES) for cause in causes}
+    return np.array([evaluate(CINDEX, data, {"cause": cause}) for cause, data in by_cause.items()])
 
 
 CINDEX.options = {}  # in a set the weights are `case_weights`, and the other arguments do nothing

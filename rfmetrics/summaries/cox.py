@@ -7,6 +7,7 @@ import numpy as np
 
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.follow_up import merge_close_times, run_starts
+from rfmetrics.summaries.grouping import total_weight, weighted_sum
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sorting import descending
@@ -16,11 +17,12 @@ _MOST_STEPS, _TOLERANCE, _SINGULAR = 20, 1e-9, np.finfo(np.float64).eps ** 0.75
 
 
 class CoxFit(NamedTuple):
-    """The coefficient, NaN if the data say nothing of it; whether it runs off to infinity; the number of rows."""
+    """The coefficient, NaN if the data say nothing of it, and whether it runs off to infinity."""
 
     slope: Values
     diverges: Values
     subjects: Values
+    events: Values
 
 
 def normal_scores(rows: Rows) -> Array:
@@ -125,7 +127,7 @@ def _maximise(likelihood: _Likelihood) -> tuple[Array, Array]:
     def newton(score: Array, information: Array) -> Array:
         return np.where(information > _SINGULAR, score / information, 0.0)
 
-    slope = newton(score, information)
+    informed, slope = information > _SINGULAR, newton(score, information)
     for _ in range(_MOST_STEPS):
         reached, score, information = likelihood.at(slope)
         finite = np.isfinite(reached + score + information)
@@ -138,8 +140,10 @@ def _maximise(likelihood: _Likelihood) -> tuple[Array, Array]:
         shorter = (slope + failures * best) / (failures + 1)
         slope = np.where(active, np.where(better, slope + newton(score, information), shorter), slope)
     to_go = np.abs(newton(score, information))
-    diverges = active | ((to_go > _TOLERANCE) & (to_go > np.sqrt(_TOLERANCE) * np.abs(slope)))
-    return np.where(active, best, np.where(information > _SINGULAR, slope, np.nan)), diverges
+    flat = informed & ~active & ~(information > _SINGULAR)
+    diverges = active | flat | ((to_go > _TOLERANCE) & (to_go > np.sqrt(_TOLERANCE) * np.abs(slope)))
+    slope = np.where(active, best, np.where(informed, slope, np.nan))
+    return slope, diverges
 
 
 @dataclass(frozen=True)
@@ -149,11 +153,8 @@ class Separation(Request):
     def of(self, rows: Rows) -> CoxFit:
         rows = rows.complete().weighty().whole()
         fit = np.full(rows.n_groups, np.nan), np.zeros(rows.n_groups, bool)
-        sizes = (
-            np.array([len(rows)])
-            if rows.groups is None
-            else np.bincount(rows.groups, minlength=rows.n_groups)
-        )
         if rows.truth[:, 1].any():
             fit = _maximise(_Likelihood(rows, normal_scores(rows)))
-        return CoxFit(*(field.reshape(rows.group_shape)[()] for field in (*fit, sizes)))
+        slope, diverges = (field.reshape(rows.group_shape)[()] for field in fit)
+        unweighted = rows.replace(weights=None)
+        return CoxFit(slope, diverges, total_weight(unweighted), weighted_sum(unweighted, rows.truth[:, 1]))

@@ -57,7 +57,9 @@ def merge_close_times(rows: Rows) -> Array:
     Neighbours merge if they differ by at most 1.5e-8, or by that share of their group's mean distinct time.
     """
     time: Array = rows.truth[:, 0]
-    if len(time) < 2:
+    ranked = np.sort(time)
+    gaps = ranked[1:] - ranked[:-1]
+    if len(time) < 2 or not ((gaps > 0) & (gaps <= _CLOSE * max(ranked[-1], 1))).any():
         return time
     order, last = descending(time, rows.groups, rows.n_groups)
     ranked = time.take(order)

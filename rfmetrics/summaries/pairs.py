@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.blocks import dot
-from rfmetrics.summaries.follow_up import merge_close_times, run_starts
+from rfmetrics.summaries.follow_up import merge_close_times
 from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.inversions import lower_later
 from rfmetrics.summaries.requests import Request
@@ -52,55 +51,75 @@ def count_pairs(subjects: Subjects, simultaneous: bool) -> Pairs:
     by_time, last = descending(
         np.negative(time).take(order), None if groups is None else groups.take(order), n_groups
     )
-    ranks, event = places.take(by_time), by_time < events
     risks_tie = not last_of_risk.all()
-    if risks_tie:
-        ranks = (np.cumsum(last_of_risk) - last_of_risk).take(ranks)
     if earlier is not None or later is not None:
         order = order.take(by_time)
-        earlier, later = (None if weights is None else weights.take(order) for weights in (earlier, later))
+        weighed = None if earlier is None else earlier.take(order)
+        earlier, later = (
+            weighed,
+            weighed if later is earlier else None if later is None else later.take(order),
+        )
+    if risks_tie:
+        places = _run_numbers(last_of_risk).take(places)
+    ranks, event = places.take(by_time), by_time < events
     last[:-1] |= event[:-1] != event[1:]
+    weights = event.astype(np.float64) if earlier is None else earlier * event
     sizes = np.array([length]) if groups is None else np.bincount(groups, minlength=n_groups)
     group_ends = sizes.cumsum()[sizes > 0]
 
-    concordant = lower_later(ranks, later).astype(np.float64, copy=False)
-    comparable, together = _after_and_beside(last, group_ends, later)
-    if simultaneous:
-        concordant += together * 0.25
-        comparable += together * 0.5
+    lower, by_rank = lower_later(ranks, later)
+    concordant = _group_sums(lower * weights, group_ends)
+    comparable, together = _run_pairs(last, group_ends, group_ends, weights, later)
+    tied, alike = np.zeros((2, len(group_ends)))
     if risks_tie:
-        order, last_of_rank = descending(np.negative(ranks, dtype=np.float64))
-        last_of_both = last_of_rank.copy()
-        last_of_both[:-1] |= np.diff((np.cumsum(last) - last).take(order)) != 0
-        rank_ends = np.flatnonzero(last_of_rank) + 1
-        tied, alike = _after_and_beside(last_of_both, rank_ends, None if later is None else later.take(order))
-        concordant[order] += (tied + alike * 0.5 if simultaneous else tied) * 0.5
-    weights = event.astype(np.float64) if earlier is None else earlier * event
-    if groups is None:
-        return Pairs(dot(concordant, weights), dot(comparable, weights), length)
+        rank_ends = np.flatnonzero(last_of_risk) + 1
+        runs = _run_numbers(last).take(by_rank)
+        last_of_risk[:-1] |= runs[:-1] != runs[1:]
+        weights = event.take(by_rank).astype(np.float64) if earlier is None else weights.take(by_rank)
+        later = None if later is None else later.take(by_rank)
+        tied, alike = _run_pairs(last_of_risk, rank_ends, group_ends, weights, later)
     totals = np.zeros((2, n_groups))
-    totals[:, sizes > 0] = [
-        np.add.reduceat(terms * weights, group_ends - sizes[sizes > 0]) for terms in (concordant, comparable)
-    ]
-    return Pairs(totals[0], totals[1], sizes)
+    totals[:, sizes > 0] = concordant + tied / 2, comparable
+    if simultaneous:  # each such pair was met from both its ends
+        totals[:, sizes > 0] += [(together + alike) / 4, together / 2]
+    return Pairs(totals[0, 0], totals[1, 0], length) if groups is None else Pairs(totals[0], totals[1], sizes)
 
 
-def _after_and_beside(last: Array, ends: Array, weights: Array | None) -> tuple[Array, Values]:
-    """For each row, the weight between the end of its run and the next of `ends`; and the others in its run."""
-    length, sizes = len(last), np.diff(ends, prepend=0)
-    if weights is None:
-        after = (ends if len(ends) == 1 else ends.repeat(sizes)) - np.arange(1.0, length + 1)
-    else:
-        following = np.append(weights[1:], 0.0)
-        following[ends - 1] = 0
-        after = cumsum_within(following[::-1], length - ends[::-1])[::-1]
-        # Where nothing follows, what earlier groups left of their rounding must not count as a pair.
-        weighty = np.cumsum(following > 0)
-        after[weighty - (following > 0) == weighty[ends - 1].repeat(sizes)] = 0
+def _run_numbers(last: Array) -> Array:
+    ends = np.flatnonzero(last)
+    return np.arange(len(ends), dtype=np.uint32).repeat(np.diff(ends, prepend=-1))
+
+
+def _group_sums(terms: Array, ends: Array) -> Array:
+    return np.add.reduceat(terms, np.concatenate([[0], ends[:-1]]))
+
+
+def _run_pairs(
+    last: Array, ends: Array, group_ends: Array, weights: Array, later: Array | None
+) -> list[Array]:
+    """By group, each row's weight times: what lies between its run and the next of `ends`; the rest of its run."""
+    beside = np.zeros(len(group_ends))
     if last.all():
-        return after, 0.0
-    runs = np.diff(run_starts(last), append=length)
-    return after[last].repeat(runs), (runs - 1.0).repeat(runs)
+        stops = np.arange(1, len(last) + 1)
+        run_ends = ends
+    else:
+        stops = np.flatnonzero(last) + 1
+        sizes = np.diff(stops, prepend=0)
+        run_ends, group_ends = stops.searchsorted(ends) + 1, stops.searchsorted(group_ends) + 1
+        weights = np.add.reduceat(weights, stops - sizes)
+        later = None if later is None else np.add.reduceat(later, stops - sizes)
+        beside = _group_sums(weights * (sizes - 1), group_ends)
+    counts = np.diff(run_ends, prepend=0)
+    if later is None:
+        after = (ends if len(ends) == 1 else ends.repeat(counts)) - stops
+    else:
+        following = np.append(later[1:], 0.0)
+        following[run_ends - 1] = 0
+        after = cumsum_within(following[::-1], len(stops) - run_ends[::-1])[::-1]
+        if len(ends) > 1:  # where nothing follows, other groups' rounding errors must not count as a pair
+            weighty = np.cumsum(following > 0)
+            after[weighty - (following > 0) == weighty[run_ends - 1].repeat(counts)] = 0
+    return [_group_sums(after * weights, group_ends), beside]
 
 
 @dataclass(frozen=True)

@@ -130,14 +130,13 @@ class SumIntervalScores(Mergeable):
             wanted * (2 / len(wanted))
         )
         sums, nothing = Sums(weighted_sum(rows, scores), total_weight(rows)), np.zeros(rows.group_shape)[()]
-        if np.isfinite(sums.total).all():
+        if self.wanted == self.levels and np.isfinite(sums.total).all():
             return IntervalScores(sums, nothing, nothing)
-        lone, at = np.zeros(len(rows)), np.flatnonzero(~np.isfinite(scores))
+        lone = (np.count_nonzero(~np.isnan(rows.estimate), axis=1) == 1) & (self.gaps == "impute")
+        at = np.flatnonzero(~np.isfinite(scores))
         given = given[at]
         if self.gaps == "impute":
-            values = rows.estimate[at]
-            lone[at] = (np.count_nonzero(~np.isnan(values), axis=1) == 1) & np.isnan(given).any(axis=1)
-            given = np.where(np.isnan(given), impute(values, levels, wanted), given)
+            given = np.where(np.isnan(given), impute(rows.estimate[at], levels, wanted), given)
         errors = given - rows.truth[at, None]
         losses = 2 * np.maximum(errors * (1 - wanted), errors * -wanted)
         kept = ~np.isnan(losses) if self.gaps == "drop" else np.ones(losses.shape, bool)
@@ -148,5 +147,5 @@ class SumIntervalScores(Mergeable):
         return IntervalScores(
             Sums(weighted_sum(scored, scored.estimate), total_weight(scored)),
             nothing if unscored is None else weighted_sum(every, 1.0 * unscored),
-            weighted_sum(every, lone),
+            weighted_sum(every, 1.0 * lone),
         )

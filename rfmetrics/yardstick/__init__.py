@@ -139,7 +139,6 @@ from rfmetrics.yardstick.survival_dynamic import (
     brier_survival_vec,
     roc_auc_survival,
     roc_auc_survival_vec,
-    roc_curve_survival,
 )
 from rfmetrics.yardstick.survival_ranking import (
     concordance_survival,
@@ -147,6 +146,7 @@ from rfmetrics.yardstick.survival_ranking import (
     royston_survival,
     royston_survival_vec,
 )
+from rfmetrics.yardstick.survival_roc_curve import roc_curve_survival
 
 __all__ = [
     "ConfMat",

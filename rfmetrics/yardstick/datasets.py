@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from rfmetrics.inputs.outcomes import Surv
@@ -30,9 +31,9 @@ def load(name: str) -> pd.DataFrame:
 
 def _nested(long: pd.DataFrame) -> pd.DataFrame:
     """From a row for each subject and time to R's row for each subject, which holds a table of its times."""
+    long = pd.DataFrame(np.where(long.isna(), NA, long), columns=long.columns)
     subjects = long.drop_duplicates("subject", ignore_index=True)
     by_time = long.loc[:, ".eval_time":].to_numpy(copy=True)
-    by_time[pd.isna(by_time)] = NA
     names = long.loc[:, ".eval_time":].columns
     tables = [pd.DataFrame(rows, columns=names) for rows in by_time.reshape(len(subjects), -1, len(names))]
     outcomes = Surv(subjects["time"], subjects["status"])

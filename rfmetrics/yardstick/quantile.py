@@ -62,7 +62,10 @@ def _score(call: Call, sums: IntervalScores) -> Values:
         sums.lone > 0,
         "a row of `estimate` has one quantile, and imputing needs two. Use quantile_estimate_nas='drop'.",
     )
-    return na_where((sums.unscored > 0) & (not call.options["na_rm"]), sums.scores.mean)
+    request = call.requests[0]
+    assert isinstance(request, SumIntervalScores)
+    never_predicted = request.gaps == "propagate" and not set(request.wanted) <= set(request.levels)
+    return na_where(((sums.unscored > 0) & (not call.options["na_rm"])) | never_predicted, sums.scores.mean)
 
 
 WEIGHTED_INTERVAL_SCORE = Metric(

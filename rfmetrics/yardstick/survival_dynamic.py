@@ -5,23 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic, run_calls, score_frame
+from rfmetrics.engine.evaluate import run_calls, score_frame
 from rfmetrics.engine.metric import Call, Metric
-from rfmetrics.engine.source import Source
 from rfmetrics.engine.survival import DYNAMIC, INTEGRATED
-from rfmetrics.engine.table import keyed_table
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.areas import Area, tally
+from rfmetrics.summaries.areas import Area
 from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, SumBrier
-from rfmetrics.summaries.points import Points
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.yardstick.censoring import settle_horizons
 
 
-def _options(na_rm: bool, eval_time: Any, censoring: Any, weight_censored: Any) -> dict[str, Any]:
+def dynamic_options(na_rm: bool, eval_time: Any, censoring: Any, weight_censored: Any) -> dict[str, Any]:
+    """The options that every metric of survival probabilities takes."""
     return {
         "na_rm": na_rm,
         "eval_time": eval_time,
@@ -55,15 +53,18 @@ def _ascending(call: Call, values: Array) -> Array:
 
 def _incomplete(call: Call, outcomes: Counts) -> Values:
     """The groups whose missing outcomes or case weights must not be dropped."""
-    incomplete = (outcomes.counts[..., 1] > 0) & (not call.options["na_rm"])
+    return (outcomes.counts[..., 1] > 0) & (not call.options["na_rm"])
+
+
+def _require_subjects(call: Call, outcomes: Counts) -> None:
     call.refuse_if(
-        (outcomes.counts[..., 0] == 0) & ~incomplete,
+        (outcomes.counts[..., 0] == 0) & ~_incomplete(call, outcomes),
         "no subject has a time, a status and a case weight. Check for missing values.",
     )
-    return incomplete
 
 
-def _require_complete(call: Call, outcomes: Counts) -> None:
+def require_complete(call: Call, outcomes: Counts) -> None:
+    """Refuse missing outcomes and case weights, unless `na_rm`."""
     call.refuse_if(
         _incomplete(call, outcomes),
         "there are missing values and `na_rm` is False. Drop them, or set na_rm=True.",
@@ -75,6 +76,7 @@ def _brier_needs(call: Call) -> list[Request]:
 
 
 def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+    _require_subjects(call, outcomes)
     incomplete = _incomplete(call, outcomes)
     if np.all(incomplete):  # R then gives one NA, not one for each time
         call.axis = None
@@ -84,6 +86,7 @@ def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
 
 
 def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+    _require_subjects(call, outcomes)
     unknown = _incomplete(call, outcomes) | (
         (sums.unpredicted > 0).any(axis=-1) & (not call.options["na_rm"])
     )
@@ -96,7 +99,8 @@ def _auc_needs(call: Call) -> list[Request]:
 
 
 def _auc(call: Call, area: Area, outcomes: Counts) -> Values:
-    _require_complete(call, outcomes)
+    require_complete(call, outcomes)
+    _require_subjects(call, outcomes)
     undefined = (area.positives == 0) | (area.negatives == 0)
     call.warn_if(undefined, "at some time there is no event yet, or nobody left. The AUC there is NA.")
     return _ascending(call, np.where(undefined, NA, area.roc_auc))
@@ -107,7 +111,6 @@ BRIER_SURVIVAL_INTEGRATED = Metric(
     "brier_survival_integrated", INTEGRATED, "minimize", (0, 1), _brier_needs, _integrated, _settle_span
 )
 ROC_AUC_SURVIVAL = Metric("roc_auc_survival", DYNAMIC, "maximize", (0, 1), _auc_needs, _auc, _settle_axis)
-ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, settle=settle_horizons)
 
 
 @BRIER_SURVIVAL.public
@@ -139,7 +142,7 @@ def brier_survival(
     3  brier_survival   standard       400.0   0.223175
     4  brier_survival   standard       500.0   0.198224
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return score_frame(BRIER_SURVIVAL, data, truth, columns, case_weights, by, **options)
 
 
@@ -163,7 +166,7 @@ def brier_survival_vec(
     0         2.0    0.04750
     1         4.0    0.15625
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return _score_vectors(BRIER_SURVIVAL, truth, estimate, case_weights, **options)
 
 
@@ -188,7 +191,7 @@ def brier_survival_integrated(
                          .metric .estimator  .estimate
     0  brier_survival_integrated   standard   0.158382
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return score_frame(BRIER_SURVIVAL_INTEGRATED, data, truth, columns, case_weights, by, **options)
 
 
@@ -210,7 +213,7 @@ def brier_survival_integrated_vec(
     >>> ys.brier_survival_integrated_vec(y, survival, eval_time=[2, 4], censoring=y)
     0.0509375
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return float(_score_vectors(BRIER_SURVIVAL_INTEGRATED, truth, estimate, case_weights, **options))
 
 
@@ -240,7 +243,7 @@ def roc_auc_survival(
     3  roc_auc_survival   standard       400.0   0.629942
     4  roc_auc_survival   standard       500.0   0.643141
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return score_frame(ROC_AUC_SURVIVAL, data, truth, columns, case_weights, by, **options)
 
 
@@ -264,64 +267,5 @@ def roc_auc_survival_vec(
     0         2.0        1.0
     1         4.0        1.0
     """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
     return _score_vectors(ROC_AUC_SURVIVAL, truth, estimate, case_weights, **options)
-
-
-def _roc_at(time: float, points: Points) -> dict[str, Array]:
-    points = points.padded(first=np.inf, last=-np.inf)
-    cases, controls = points.totals()
-    specificity = np.where(controls > 0, 1 - points.fp / controls, NA)
-    sensitivity = np.where(cases > 0, points.tp / cases, NA)
-    opening, closing = points.starts, points.starts + points.sizes - 1
-    specificity[opening] = sensitivity[closing] = 1
-    specificity[closing] = sensitivity[opening] = 0
-    return {
-        "group": points.group,
-        ".threshold": 0 - points.threshold,
-        "specificity": specificity,
-        "sensitivity": sensitivity,
-        ".eval_time": np.full(len(points.tp), time),
-    }
-
-
-@r_arithmetic
-def _roc_curves(source: Source, options: dict[str, Any]) -> Any:
-    call = ROC_CURVE_SURVIVAL.prepare(source.read(DYNAMIC), options)
-    rows, horizons = call.data.rows, call.options["horizons"]
-    _require_complete(call, *summarise(rows, [CountOutcomes()]))
-    curves = [
-        _roc_at(time, Points.of(tally(scored), rows.n_groups))
-        for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
-    ]
-    columns = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
-    groups = columns.pop("group")
-    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
-    return keyed_table(source, groups[order], {name: column[order] for name, column in columns.items()})
-
-
-@ROC_CURVE_SURVIVAL.public
-def roc_curve_survival(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-    by: Any = None,
-) -> Any:
-    """The curve behind `roc_auc_survival`, at each evaluation time. Mirrors ``roc_curve_survival()``.
-
-    Thresholds ascend from -Inf to Inf, and a survival at or below one predicts the event. Sensitivity is NA
-    before the first event, and specificity once nobody is left. The arguments are those of `brier_survival`.
-
-    >>> ys.roc_curve_survival(ys.lung_surv, "surv_obj", ".pred").head(3)
-       .threshold  specificity  sensitivity  .eval_time
-    0        -inf     1.000000     0.000000       100.0
-    1    0.614931     0.994898     0.000000       100.0
-    2    0.722601     0.984694     0.033317       100.0
-    """
-    options = _options(na_rm, eval_time, censoring, weight_censored)
-    return _roc_curves(Source(data, truth, columns, None, case_weights, by), options)

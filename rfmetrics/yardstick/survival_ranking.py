@@ -39,11 +39,11 @@ def _check_frequencies(call: Call) -> None:
 
 
 def _royston(call: Call, fit: CoxFit) -> Values:
-    call.refuse_if(fit.subjects < 2, _TOO_FEW)
+    call.refuse_if((fit.subjects < 2) & (fit.events == fit.subjects), _TOO_FEW)
     call.warn_if(
         fit.diverges, "the Cox fit does not converge, as when `estimate` orders the events perfectly."
     )
-    return na_where(np.isnan(fit.slope), fit.slope**2 / (fit.slope**2 + np.pi**2 / 6))
+    return na_where(np.isnan(fit.slope), 1 / (1 + np.pi**2 / 6 / fit.slope**2))
 
 
 CONCORDANCE_SURVIVAL = Metric(

@@ -1,0 +1,87 @@
+"""The time-dependent ROC curve."""
+
+from typing import Any
+
+import numpy as np
+
+from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.source import Source
+from rfmetrics.engine.survival import DYNAMIC
+from rfmetrics.engine.table import keyed_table
+from rfmetrics.rbase.missing import NA
+from rfmetrics.summaries.areas import tally
+from rfmetrics.summaries.grouping import total_weight
+from rfmetrics.summaries.horizons import CountOutcomes, with_outcome
+from rfmetrics.summaries.points import Points
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Array
+from rfmetrics.yardstick.censoring import settle_horizons
+from rfmetrics.yardstick.survival_dynamic import dynamic_options, require_complete
+
+ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, settle=settle_horizons)
+
+
+def _roc_at(time: float, points: Points, drawn: Array) -> dict[str, Array]:
+    """The curves of the groups `drawn`; the others have no points."""
+    points = points._replace(
+        sizes=points.sizes[drawn], positives=points.positives[drawn], negatives=points.negatives[drawn]
+    )
+    points = points.padded(first=np.inf, last=-np.inf)
+    cases, controls = points.totals()
+    specificity = np.where(controls > 0, 1 - points.fp / controls, NA)
+    sensitivity = np.where(cases > 0, points.tp / cases, NA)
+    opening, closing = points.starts, points.starts + points.sizes - 1
+    specificity[opening] = sensitivity[closing] = 1
+    specificity[closing] = sensitivity[opening] = 0
+    return {
+        "group": drawn[points.group],
+        ".threshold": 0 - points.threshold,
+        "specificity": specificity,
+        "sensitivity": sensitivity,
+        ".eval_time": np.full(len(points.tp), time),
+    }
+
+
+@r_arithmetic
+def _roc_curves(source: Source, options: dict[str, Any]) -> Any:
+    call = ROC_CURVE_SURVIVAL.prepare(source.read(DYNAMIC), options)
+    rows, horizons = call.data.rows, call.options["horizons"]
+    require_complete(call, *summarise(rows, [CountOutcomes()]))
+    weight = total_weight(with_outcome(rows).whole())
+    call.warn_if(weight == 0, "no subject has an outcome and a positive case weight, so there is no curve.")
+    curves = [
+        _roc_at(time, Points.of(tally(scored), rows.n_groups), np.flatnonzero(weight))
+        for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
+    ]
+    columns = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
+    groups = columns.pop("group")
+    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
+    return keyed_table(source, groups[order], {name: column[order] for name, column in columns.items()})
+
+
+@ROC_CURVE_SURVIVAL.public
+def roc_curve_survival(
+    data: Any,
+    truth: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    case_weights: Any = None,
+    eval_time: Any = None,
+    censoring: Any = None,
+    weight_censored: Any = None,
+    by: Any = None,
+) -> Any:
+    """The curve behind `roc_auc_survival`, at each evaluation time. Mirrors ``roc_curve_survival()``.
+
+    Thresholds ascend from -Inf to Inf, and a survival at or below one predicts the event. Sensitivity is NA
+    before the first event, and specificity once nobody is left. The arguments are those of `brier_survival`.
+
+    >>> ys.roc_curve_survival(ys.lung_surv, "surv_obj", ".pred").head(3)
+       .threshold  specificity  sensitivity  .eval_time
+    0        -inf     1.000000     0.000000       100.0
+    1    0.614931     0.994898     0.000000       100.0
+    2    0.722601     0.984694     0.033317       100.0
+    """
+    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
+    return _roc_curves(Source(data, truth, columns, None, case_weights, by), options)
