@@ -9,8 +9,10 @@ _MODULES = (
     "rbase",
     "rfsrc",
     "npel",
+    "proc",
     "yardstick",
     "yardstick_sets",
+    "survival",
 )
 
 

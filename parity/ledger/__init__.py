@@ -7,6 +7,7 @@ from importlib import import_module
 from parity.case import YARDSTICK, Case
 from parity.ledger.entry import Entry, Split
 from parity.ledger.requests import split_yardstick
+from parity.ledger.survival_calls import split_survival
 
 # Each module has a list ENTRIES. The first entry that applies decides, so refusals come first.
 _MODULES = (
@@ -15,14 +16,22 @@ _MODULES = (
     "rfsrc",
     "imbalanced",
     "npel",
+    "proc",
     "yardstick_calls",
     "yardstick_frames",
     "yardstick_classes",
     "yardstick_numeric",
+    "survival",
+    "royston",
+    "quantiles",
+    "survival_forests",
     "rounding",
 )
 # Each gives a Split for the compound calls that it knows, and otherwise None.
-_SPLITTERS: tuple[tuple[str, Callable[[Case], Split | None]], ...] = ((YARDSTICK, split_yardstick),)
+_SPLITTERS: tuple[tuple[str, Callable[[Case], Split | None]], ...] = (
+    (YARDSTICK, split_survival),
+    (YARDSTICK, split_yardstick),
+)
 
 LEDGER: tuple[Entry, ...] = tuple(
     entry for module in _MODULES for entry in import_module(f"{__name__}.{module}").ENTRIES
