@@ -10,8 +10,8 @@ from rfmetrics.inputs.options import number
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array
 
-# A replicate this close to the estimate differs from it only by the order of summation.
-_SAME = 1e-12
+# A replicate this many standard errors from the estimate differs from it only by rounding.
+_SAME = 1e-7
 
 
 def confidence_level(level: Any) -> float:
@@ -55,7 +55,8 @@ def bca_shares(level: float, estimates: Array, replicates: Array, defined: Array
     """
     from scipy.special import ndtr, ndtri
 
-    same = np.isclose(replicates, estimates, rtol=_SAME, atol=0)
+    slack = _SAME * np.nan_to_num(standard_error(replicates, defined))
+    same = np.isclose(replicates, estimates, rtol=1e-14, atol=slack)
     bias = ndtri((((replicates < estimates) & ~same).sum(axis=0) + same.sum(axis=0) / 2) / defined)
     reach = bias + np.array([[-1], [1]]) * normal_multiplier(level)
     # Past its pole the formula would wrap round to the other tail.

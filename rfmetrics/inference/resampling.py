@@ -134,6 +134,10 @@ class Resampling:
         def among(marks: Array) -> str:
             return listing(dict.fromkeys(names[marks.any(axis=0)].tolist()))
 
+        if round((self.times + 1) * (1 - self.level), 6) < 2:
+            warn(
+                f"`times` is {self.times:,}, too few to reach the ends of a {self.level:.4g} interval. Raise it."
+            )
         if undefined.any():
             warn(
                 f"Up to {undefined.max():,} of {self.times:,} resamples leave {among(undefined)} undefined. The "

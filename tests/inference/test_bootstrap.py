@@ -149,6 +149,17 @@ def test_an_interval_of_no_width_is_warned_of(method, predictions):
     assert list(result.loc[0, LIMITS]) == [1, 1]
 
 
+def test_too_few_resamples_for_the_level_are_warned_of(predictions):
+    with pytest.warns(rf.MetricWarning, match="`times` is 100, too few"):
+        rf.bootstrap(ys.rmse, 100, 0.99)(predictions(), "y", "fit")
+
+
+def test_bca_counts_ties_with_the_estimate_as_half_despite_rounding():
+    replicates = (0.7 + np.array([[0], [1], [1], [2]]) / 1e6) - 0.7
+    shares = limits.bca_shares(0.9, np.array([1e-6]), replicates, np.array([4]), np.zeros(1))
+    assert shares[:, 0] == pytest.approx([0.05, 0.95])
+
+
 @pytest.mark.parametrize("by", [None, "fold"])
 @pytest.mark.parametrize(("metric", "columns"), [(ys.rmse, ("y", "fit")), (ys.accuracy, ("obs", "pred"))])
 def test_no_rows(metric, columns, by, predictions):

@@ -45,9 +45,9 @@ def test_a_mixed_set_with_groups_and_weights(predictions):
 @pytest.mark.parametrize(
     ("function", "columns"),
     [
-        (rf.compare(ys.rmse, 20, seed=1), ("y", "fit", "rival_fit")),
-        (rf.compare(ys.kap, 20, seed=1), ("obs", "pred", "rival_pred")),
-        (rf.compare(rf.get_auc, 20, seed=1), ("obs", "a", "rival_a")),
+        (rf.compare(ys.rmse, 50, seed=1), ("y", "fit", "rival_fit")),
+        (rf.compare(ys.kap, 50, seed=1), ("obs", "pred", "rival_pred")),
+        (rf.compare(rf.get_auc, 50, seed=1), ("obs", "a", "rival_a")),
         (rf.delong, ("obs", "a", "rival_a")),
     ],
 )
@@ -66,7 +66,7 @@ def test_survival_curves_are_paired_at_every_time(predictions, arguments):
     frame = predictions(100).assign(sooner=lambda x: x.early**2, later=lambda x: x.late**2)
     frame.loc[0, "early"] = frame.loc[0, "later"] = np.nan
     call = ("y", "status"), ["early", "late"], ["sooner", "later"]
-    compared, (_, options) = rf.compare(ys.brier_survival, 20, seed=1), arguments("dynamic_survival", 2)
+    compared, (_, options) = rf.compare(ys.brier_survival, 50, seed=1), arguments("dynamic_survival", 2)
     with pytest.warns(rf.MetricWarning, match="prediction in 1 of the rows"):
         result = compared(frame, *call, **options)
     assert list(result[".estimate"]) == pytest.approx(
