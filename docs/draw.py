@@ -6,6 +6,7 @@ A picture that directly follows a ``pycon`` block is the last figure which that 
 import contextlib
 import doctest
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -33,4 +34,5 @@ if __name__ == "__main__":
     plt.switch_backend("Agg")
     for page in [Path(name).resolve() for name in sys.argv[1:]] or sorted(DOCS.glob("*.md")):
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            shutil.copytree(DOCS / "data", "docs/data")
             draw(page)

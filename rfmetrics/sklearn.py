@@ -8,6 +8,7 @@ import pandas as pd
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Call, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
+from rfmetrics.engine.survival import RISK
 from rfmetrics.inputs.labels import Labels, Levels, as_labels, shared_levels
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError, listing
@@ -112,7 +113,7 @@ class Scorer:
         for member, own in self._members():
             if own.get("estimator") == PER_CLASS:
                 raise InputError("`metric` gives a value for each class, not one number. Score its average.")
-            if member.kind not in (CLASS, PROB, ORDERED_PROB, NUMERIC) or member.within is not None:
+            if member.kind not in (CLASS, PROB, ORDERED_PROB, NUMERIC, RISK) or member.within is not None:
                 raise InputError(
                     f"`metric` holds {member.name}(), which needs more than a model's classes, probabilities or "
                     "numbers. Call it in a function of (model, X, y), and pass that as `scoring`."
@@ -128,10 +129,8 @@ class Scorer:
 
     def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
         members = self._members()
-        if members[0][0].kind == NUMERIC:
-            data = NUMERIC.read(
-                y, model.predict(X), sample_weight, ("y", "model.predict(X)", "sample_weight")
-            )
+        if (kind := members[0][0].kind) in (NUMERIC, RISK):
+            data = kind.read(y, model.predict(X), sample_weight, ("y", "model.predict(X)", "sample_weight"))
             calls = [metric.prepare(data, options) for metric, options in members]
         else:
             calls = _class_calls(members, model, X, y, sample_weight)
@@ -211,8 +210,8 @@ def scorer(metric: Any, **options: Any) -> Scorer:
 
     Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|.
     `options` go to the metric. If `y` is a factor its first level is the event, as in R; with plain labels,
-    a metric that depends on the event needs ``event_level=``. Sample weights are case weights. Survival,
-    quantile and fairness metrics are refused.
+    a metric that depends on the event needs ``event_level=``. Sample weights are case weights. `get_cindex`
+    takes the model's predictions as risks; other survival metrics, and quantile and fairness ones, are refused.
 
     >>> from sklearn.dummy import DummyClassifier
     >>> X, y = np.zeros((4, 1)), ["no", "no", "no", "yes"]

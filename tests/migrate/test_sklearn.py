@@ -178,3 +178,13 @@ def test_a_search_hands_its_weights_to_the_scorer(routing):
         )
         results = search.fit(X, THREE, sample_weight=WEIGHTS).cv_results_
     np.testing.assert_allclose(results["mean_test_ours"], results["mean_test_theirs"], rtol=1e-12)
+
+
+def test_get_cindex_scores_a_models_risks():
+    class FirstColumnIsRisk:
+        def predict(self, X):
+            return X[:, 0]
+
+    y = np.array([(True, 1.0), (True, 2.0), (False, 3.0)], dtype=[("event", bool), ("time", float)])
+    risks = np.array([[3.0], [1.0], [2.0]])  # one of the three comparable pairs is in the wrong order
+    assert rf.scorer(rf.get_cindex)(FirstColumnIsRisk(), risks, y) == pytest.approx(-1 / 3)
