@@ -96,9 +96,9 @@ def _undefined_there(made: Case, ask: Ask) -> Outcome:
 def _thresholds_ascending(made: Case, ask: Ask) -> Outcome:
     if (answer := ask.r(made)).stopped:
         return answer
-    if not answer.value.columns:
+    if ".threshold" not in answer.value.columns:
         names = (".threshold", "specificity", "sensitivity", ".eval_time")
-        return replace(answer, value=Frame({name: num([]) for name in names}))
+        return replace(answer, value=Frame({**answer.value.columns, **{name: num([]) for name in names}}))
     thresholds = answer.value.columns[".threshold"].values
     curves = np.split(thresholds, np.flatnonzero(thresholds == np.inf)[1:])
     ascending = Num(np.concatenate([curve[::-1] for curve in curves]))
@@ -267,7 +267,7 @@ ENTRIES = [
         versions=BOTH,
         functions=(CURVE,),
         when="any curve",
-        r_gives="thresholds listed in reverse of their rates; with no weight at all, a table of no columns",
+        r_gives="thresholds listed in reverse of their rates; with no weight at all, a table without their columns",
         we_give="R's order of rates, thresholds ascending",
         example=case(
             YARDSTICK,
