@@ -1,5 +1,6 @@
 """Cases for delong(), which pROC answers."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from parity.case import PROC, Case, case
 from parity.generators.draw import SHAPES, Draw, Subject
 from parity.values import NA, Column, Frame, Num
+
+# pROC's z divides a difference of two rounded AUCs. At 600 rows that can be 5e-6, with 11 good digits.
+_PAIRED_TOLERANCE = 1e-10
 
 
 def _delong(paired: bool, draw: Draw) -> Case:
@@ -19,9 +23,10 @@ def _delong(paired: bool, draw: Draw) -> Case:
         scores["q"] = Num(draw.spoil(rival, NA) if draw.has("missing") else rival)
     options = draw.options(level=draw.pick(0.5, 0.9, 0.99))
     columns = map(Column, ("obs", *scores))
-    return case(
+    made = case(
         PROC, "delong", Frame({"obs": truth, **scores}), *columns, event_level=truth.levels[event], **options
     )
+    return replace(made, tolerance=_PAIRED_TOLERANCE) if paired else made
 
 
 def subjects() -> list[Subject]:

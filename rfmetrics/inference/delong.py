@@ -41,14 +41,16 @@ def _outranked_by(scored: Scored) -> Array:
 
 @r_arithmetic
 def _areas_and_error(calls: Sequence[Call]) -> tuple[list[Array], Array]:
-    """Each model's AUC in each group, and the standard error of the only one or of the difference."""
+    """By group: the only model's AUC, or both and then their difference; and the last one's standard error."""
     call = calls[0]
     rows = call.data.rows
     scored = [Contrast(call.event).select(each.data.rows) for each in calls]
     counts = [_outranked_by(model) for model in scored]
     positive, groups = scored[0].positive, scored[0].groups
     sides = positive.astype(np.intp) if groups is None else 2 * groups.astype(np.intp) + positive
-    varying = counts[0] if len(counts) == 1 else counts[0] - counts[1]
+    if len(counts) == 2:  # exact, where subtracting two close AUCs would lose digits
+        counts.append(counts[0] - counts[1])
+    varying = counts[-1]
     (moments,) = summarise(Rows(varying, varying, groups=sides, n_groups=2 * rows.n_groups), [TRUTH_MOMENTS])
     sizes, squares = moments.count.reshape(-1, 2), moments.truth.squares.reshape(-1, 2)
     # A row's placement is its count as a share of the other class.
@@ -65,7 +67,7 @@ def _areas_and_error(calls: Sequence[Call]) -> tuple[list[Array], Array]:
 
 @r_arithmetic
 def _columns(areas: list[Array], error: Array, level: float) -> tuple[Array, dict[str, Array]]:
-    estimate = areas[0] if len(areas) == 1 else areas[0] - areas[1]
+    estimate = areas[-1]
     reach = normal_multiplier(level) * error
     columns = {".std_err": error, ".lower": estimate - reach, ".upper": estimate + reach}
     if len(areas) == 1:
