@@ -111,6 +111,7 @@ class Call:
     """A metric applied to data.
 
     `axis`, if set, is the name and the values of a last axis of the result, such as ``.eval_time``.
+    `parts` are the calls that a composite metric is made of. Groups where `silenced` holds give no warning.
     """
 
     __slots__ = (
@@ -121,6 +122,7 @@ class Call:
         "keeps_missing",
         "metric",
         "options",
+        "parts",
         "requests",
         "silenced",
     )
@@ -132,6 +134,7 @@ class Call:
         self.estimator = "standard"
         self.event = 0
         self.axis: tuple[str, Any] | None = None
+        self.parts: Sequence[Call] = ()
         self.silenced: Values = None
         na_rm = options.get("na_rm", True)
         self.keeps_missing = na_rm is not True and not flag(na_rm, "na_rm")

@@ -80,8 +80,8 @@ def _replica(call: Call, rows: Rows, groups: Groups | None) -> Call:
     replica.data = copy(call.data)
     replica.data.rows, replica.data.groups = rows, groups
     replica.silenced = np.ones(rows.n_groups, bool)
-    if parts := getattr(call, "parts", None):
-        vars(replica)["parts"] = [_replica(part, rows, groups) for part in parts]
+    if call.parts:
+        replica.parts = [_replica(part, rows, groups) for part in call.parts]
     elif call.keeps_missing:  # a group with a missing row has no estimate, and so no interval
         replica.keeps_missing, replica.requests = False, call.requests[:-1]
     return replica

@@ -36,8 +36,8 @@ class _GroupwiseCall(Call):
     def __init__(self, metric: Groupwise, data: Data, options: Mapping[str, Any]) -> None:
         if metric.symmetric and options["event_level"] is None:
             options = {**options, "event_level": "first"}
-        self.parts = [part.prepare(data, own) for part, own in MetricSet(metric.parts).members(options)]
         super().__init__(metric, data, options)
+        self.parts = [part.prepare(data, own) for part, own in MetricSet(metric.parts).members(options)]
         self.estimator = self.parts[0].estimator
         self.requests = [request for part in self.parts for request in part.requests]
 
