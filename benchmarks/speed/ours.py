@@ -15,16 +15,20 @@ SET = "set of six"
 SET_MEMBERS = ("accuracy", "kap", "sens", "spec", "mn_log_loss", "roc_auc")
 EVERY_COLUMN = ("roc_aunp", "roc_aunu", "ranked_prob_score")
 FAIRNESS = ("demographic_parity", "equal_opportunity", "equalized_odds")
+# Not in the registry, as the R build that can be installed lacks them. Each with its table of results.
+SURVIVAL_FORESTS = {"get_brier_survival": "brier.score", "get_auct_survival": "auct.score"}
 Task = Callable[[], object]
 
 
 def our_call(name: str, sample: Sample) -> partial:
+    if name in SURVIVAL_FORESTS:
+        outcome = sample.time, sample.status
+        return partial(
+            getattr(rf, name), rf.survival_forest(outcome, sample.survival, EVAL_TIMES, train=outcome)
+        )
     if name == SET or METRICS[name].package == "yardstick":
         return _yardstick(name, sample)
     function = METRICS[name].function
-    if "survival" in name or name == "plotBrierAUC":
-        outcome = sample.time, sample.status
-        return partial(function, rf.survival_forest(outcome, sample.survival, EVAL_TIMES, train=outcome))
     if name == "get_cindex":
         return partial(function, sample.time, sample.status, sample.risk, sample.w)
     truth = sample.labelled(sample.truth)
@@ -81,6 +85,8 @@ def _yardstick(name: str, sample: Sample) -> partial:
 def numbers_in(result: object) -> np.ndarray:
     """Every number of a result, group keys aside."""
     if isinstance(result, rf.Record):
+        if table := next((name for name in SURVIVAL_FORESTS.values() if name in result), None):
+            return numbers_in(result[table].iloc[:, :2])
         return np.concatenate([numbers_in(value) for value in result.values()])
     if isinstance(result, pd.Categorical):
         return result.codes + 1.0

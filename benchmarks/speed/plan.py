@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from benchmarks.speed.ours import SET
+from benchmarks.speed.ours import SET, SURVIVAL_FORESTS
 from benchmarks.speed.samples import Scenario
 from rfmetrics.catalog import METRICS
 
@@ -27,9 +27,8 @@ class Case(NamedTuple):
 
 
 def every_function(rows: int) -> Iterator[Case]:
+    yield from (Case(name, Scenario(rows)) for name in SURVIVAL_FORESTS if rows > 200)
     for name in METRICS:
-        if name == "plotBrierAUC":  # only draws the results of two others
-            continue
         if rows == 200:
             yield Case(
                 name, Scenario(rows), True, (("scikit-learn", 10 if METRICS[name].formula else 1), ("R", 1))

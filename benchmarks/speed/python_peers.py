@@ -18,7 +18,14 @@ import sksurv.util
 from benchmarks.speed.ours import Task, numbers_in
 from benchmarks.speed.samples import EVAL_TIMES, Sample
 
-SAME_AS = {"sensitivity": "sens", "recall": "sens", "specificity": "spec", "ppv": "precision"}
+SAME_AS = {
+    "get_brier_survival": "brier_survival",
+    "get_auct_survival": "roc_auc_survival",
+    "sensitivity": "sens",
+    "recall": "sens",
+    "specificity": "spec",
+    "ppv": "precision",
+}
 RAPID_RATES = {
     "accuracy": "acc", "bal_accuracy": "balanced_accuracy", "detection_prevalence": "ppr", "f_meas": "fbeta",
     "fall_out": "fpr", "j_index": "informedness", "markedness": "markedness", "mcc": "mcc", "miss_rate": "fnr",

@@ -14,7 +14,7 @@ from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
 
 #: R's result is not ours here, as docs/differences.md explains. Its time still counts.
-KNOWN_TO_DIFFER = ("get_auc", "get_brier_survival", "get_imbalanced_performance")
+KNOWN_TO_DIFFER = ("get_auc", "get_imbalanced_performance")
 
 _SERVER = """
 numbers <- function(x) {
@@ -69,8 +69,8 @@ class RPeer:
         """Seconds, and the digest of the result."""
         metric = METRICS["roc_auc" if name == SET else name]
         exported = f'getExportedValue("{metric.package}", "{metric.r_name}")'
-        if name == "get_brier_survival" or self._ask(f"f <- {exported}; 0")[0] == "error":
-            return None  # get.brier.survival takes only a forest that R grew
+        if self._ask(f"f <- {exported}; 0")[0] == "error":
+            return None
         reply = self._ask("; ".join(self._steps(name, metric, sample)))
         if reply[0] == "error":
             raise RuntimeError(f"R stopped in {name}: {' '.join(reply[1:])}")
