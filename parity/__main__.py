@@ -1,3 +1,4 @@
 from parity.cli import main
 
-main(prog_name="python -m parity")
+if __name__ == "__main__":
+    main(prog_name="python -m parity")

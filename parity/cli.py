@@ -1,5 +1,6 @@
 """The commands of `python -m parity`."""
 
+import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from parity.generators import all_subjects
 from parity.generators.draw import Subject
 from parity.r.live import LiveR, NoR, live_r
 from parity.report import pages
-from parity.run import compare, fresh_cases, installed, record_fixtures, tally_lines
+from parity.run import compare, installed, record_fixtures, tally_lines
 
 only_option = click.option(
     "--only", multiple=True, metavar="NAME", help="An R package or one of our functions. May be repeated."
@@ -61,12 +62,15 @@ def _live_subjects(only: Sequence[str]) -> tuple[LiveR, list[Subject]]:
 @click.option("--cases", type=click.IntRange(1), default=8000, show_default=True)
 @only_option
 @click.option("--show", type=click.IntRange(0), default=1, show_default=True, help="Failures per function.")
-def run(seed: int | None, cases: int, only: tuple[str, ...], show: int) -> None:
+@click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one per core and 2,000 cases]")
+def run(seed: int | None, cases: int, only: tuple[str, ...], show: int, jobs: int | None) -> None:
     """Compare with live R on random cases."""
-    r, subjects = _live_subjects(only)
+    _, subjects = _live_subjects(only)
     seed = secrets.randbelow(10**9) if seed is None else seed
     click.echo(f"seed {seed}\n")
-    tallies = compare(tqdm(fresh_cases(subjects, r, seed, cases), total=cases, disable=None, leave=False), r)
+    jobs = jobs or min(os.cpu_count() or 1, 1 + cases // 2000)
+    progress = tqdm(compare(subjects, seed, cases, jobs), total=len(subjects), disable=None, leave=False)
+    tallies = dict(iter(progress))
     click.echo("\n".join(tally_lines(tallies)))
     if unreached := [s.name for s in subjects if s.name not in tallies]:
         click.echo(f"too few cases to reach: {', '.join(unreached)}")

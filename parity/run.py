@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from parity.case import Case
 from parity.fixtures import EXAMPLES, record
+from parity.generators import all_subjects
 from parity.generators.draw import Setting, Subject, grow_forests
 from parity.judge import Verdict, judge
 from parity.ledger import LEDGER
-from parity.r.live import LiveR
+from parity.r.live import LiveR, live_r
 
 RECORDING_SEED, RECORDED_ROWS = 0, 12
 
@@ -44,22 +48,40 @@ def installed(subjects: Iterable[Subject], r: LiveR) -> list[Subject]:
     return [s for s in subjects if s.r_function in r.exports(s.package)]
 
 
-def fresh_cases(
-    subjects: Sequence[Subject], r: LiveR, seed: int, count: int
-) -> Iterator[tuple[Subject, str, Case]]:
-    """A case depends on the seed, its subject and its number within the subject, and on nothing else."""
-    setting = Setting(r, grow_forests(r, seed), seed)
-    drawn: Counter[str] = Counter()
-    for subject in islice(cycle([s for s in subjects for _ in range(s.share)]), count):
-        yield subject, *setting.case(subject, drawn[subject.name])
-        drawn[subject.name] += 1
+def _counts(subjects: Sequence[Subject], cases: int) -> Counter[str]:
+    return Counter(islice(cycle([s.name for s in subjects for _ in range(s.share)]), cases))
 
 
-def compare(cases: Iterable[tuple[Subject, str, Case]], r: LiveR) -> dict[str, Tally]:
-    tallies: dict[str, Tally] = {}
-    for subject, label, case in cases:
-        tallies.setdefault(subject.name, Tally()).add(label, judge(case, r))
-    return tallies
+@cache
+def _setting(seed: int) -> Setting:
+    return Setting(live_r(), grow_forests(live_r(), seed), seed)
+
+
+def fresh_cases(subject: Subject, seed: int, count: int) -> Iterator[tuple[str, Case]]:
+    """A case depends on the seed, its subject and its number, and on nothing else."""
+    return (_setting(seed).case(subject, number) for number in range(count))
+
+
+def _compare_one(name: str, count: int, seed: int) -> tuple[Tally, list[tuple[str, Case]]]:
+    """The failures come apart, as cases: a verdict holds functions, which cannot leave a worker."""
+    tally = Tally()
+    for label, case in fresh_cases(next(s for s in all_subjects() if s.name == name), seed, count):
+        tally.add(label, judge(case, live_r()))
+    return replace(tally, failures=[]), [(label, verdict.case) for label, verdict in tally.failures]
+
+
+def compare(subjects: Sequence[Subject], seed: int, cases: int, jobs: int) -> Iterator[tuple[str, Tally]]:
+    """Each subject's tally, from `jobs` processes that each have their own R."""
+    counts = _counts(subjects, cases)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        results = (pool.map if jobs > 1 else map)(partial(_compare_one, seed=seed), counts, counts.values())
+        try:
+            for name, (tally, failed) in zip(counts, results, strict=True):
+                for label, case in failed:
+                    tally.add(label, judge(case, live_r()))
+                yield name, tally
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def tally_lines(tallies: Mapping[str, Tally]) -> Iterator[str]:

@@ -132,26 +132,34 @@ def _zero_rate(made: Case) -> bool:
     if len(problem.y.levels) != 2:
         return False
     if made.function == OPTIMIZE:
-        best = _best_step(made)
-        return best is not None and _has_zero(problem.rates(best[1]))
+        return any(_has_zero(problem.rates(cutoff)) for _, cutoff in _best_steps(made)[:1])
     in_baseline = _cutoff(made) in (0, 1) or not problem.rare.any()
     return in_baseline or _has_zero(problem.rates(_cutoff(made), made.option("robust", False)))
 
 
-def _best_step(made: Case) -> tuple[int, float] | None:
+def _best_steps(made: Case) -> list[tuple[int, float]]:
+    """The steps of the grid, and their cutoffs, at which the measure is largest but for rounding."""
     problem, grid = _problem(made), np.linspace(0, 1, made.option("ngrid", 1000))
-    values = [_measures(problem.rates(x))[made.option("measure", "gmean")] for x in grid]
-    if np.isnan(values).all():
-        return None
-    step = int(np.nanargmax(values))
-    return step, float(grid[step])
+    values = np.array([_measures(problem.rates(x))[made.option("measure", "gmean")] for x in grid])
+    best = np.flatnonzero(values >= np.nanmax(values, initial=0) - 1e-15)
+    return [(int(step), float(grid[step])) for step in best]
+
+
+def _tied_tables(made: Case) -> bool:
+    problem = _problem(made)
+    return len(problem.y.levels) == 2 and len({problem.rates(x).tobytes() for _, x in _best_steps(made)}) > 1
+
+
+def _first_best_row(made: Case, ask: Ask) -> Outcome:
+    step, cutoff = _best_steps(made)[0]
+    row = ask(case(RFSRC, PERFORMANCE, *made.args, threshold=cutoff))
+    columns = {name: x for name, x in row.value.items.items() if name != RAND}
+    return replace(row, value=Frame(columns, (str(step + 1),)))
 
 
 def _zero_harmonic_means(made: Case, ask: Ask) -> Outcome:
-    if made.function == OPTIMIZE and (best := _best_step(made)):
-        row = ask(case(RFSRC, PERFORMANCE, *made.args, threshold=best[1]))
-        columns = {name: x for name, x in row.value.items.items() if name != RAND}
-        return replace(row, value=Frame(columns, (str(best[0] + 1),)))
+    if made.function == OPTIMIZE:
+        return _first_best_row(made, ask)
     answer, names = ask(made), ("sens", "spec", "prec", "npv")
     if answer.value is None:
         return answer
@@ -170,6 +178,7 @@ def _zero_harmonic_means(made: Case, ask: Ask) -> Outcome:
 
 
 _Y, _P = factor("aaaabb"), np.array([0.1, 0.2, 0.6, 0.3, 0.4, 0.8])
+_TIED = np.repeat([0.9, 0.5, 0.1, 0.5, 0.9], [1, 2, 3, 6, 5])
 
 ENTRIES = [
     Entry(
@@ -269,5 +278,18 @@ ENTRIES = [
         applies=_zero_rate,
         expect=_zero_harmonic_means,
         shown=("F1", "F1mod"),
+    ),
+    Entry(
+        name="optimize-tied-measure",
+        versions=FOREST,
+        functions=(OPTIMIZE,),
+        when="two confusion tables with the same best measure",
+        r_gives="whichever rounding favours",
+        we_give="the first, as the manual says",
+        example=case(RFSRC, OPTIMIZE, factor("bbb" + "a" * 14), num(_TIED), ngrid=5, **{"plot.it": False}),
+        applies=_tied_tables,
+        expect=_first_best_row,
+        last_resort=True,
+        shown=("threshold", "gmean"),
     ),
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from parity.case import NPEL, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.refusals import MAPS
-from parity.values import Factor, Num, Record, Text, factor, labels_of, missing, num
+from parity.values import NA, Factor, Num, Record, Text, factor, is_na_real, labels_of, missing, num
 
 _CLASS_ACC = ("classAcc",)
 
@@ -20,6 +20,13 @@ def _continuous(made: Case) -> bool:
 def _whole_numbers(made: Case) -> bool:
     pred = made.args[0].values[~missing(made.args[0])] if _continuous(made) else np.empty(0)
     return bool(pred.size and np.isfinite(pred).all() and (pred == np.round(pred)).all())
+
+
+def _na_and_nan(made: Case) -> bool:
+    if not _continuous(made):
+        return False
+    values = np.concatenate([x.values for x in made.args])
+    return bool(is_na_real(values).any() and not (np.isfinite(values) | is_na_real(values)).all())
 
 
 def _labels(made: Case) -> list[str]:
@@ -112,6 +119,17 @@ ENTRIES = [
         example=case(NPEL, "classAcc", num([1.5, 2, 3]), num([1, 2, 4]), weights=num([1, 1, 9])),
         applies=lambda made: _continuous(made) and made.option("weights"),
         expect=refuse,
+    ),
+    Entry(
+        name="classacc-na-and-nan",
+        versions=MAPS,
+        functions=_CLASS_ACC,
+        when="continuous data with an NA beside a NaN or an infinity",
+        r_gives="NA or NaN, by where they stand and on what hardware",
+        we_give="NA",
+        example=case(NPEL, "classAcc", num([np.nan, 0.5]), num([NA, 1])),
+        applies=_na_and_nan,
+        expect=lambda made, ask: Outcome(Record({"overallAcc": num(NA), "mse": num(NA)})),
     ),
     Entry(
         name="classacc-ordered",

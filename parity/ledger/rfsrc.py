@@ -56,14 +56,18 @@ def _every_loss_missing(made: Case) -> bool:
     return not made.option("vector") and bool((missing(y)[:, None] | np.isnan(prob.values)).all())
 
 
-def _one_missing_row(made: Case) -> bool:
+def _few_rows_all_missing(made: Case) -> bool:
     prob = made.args[-1]
-    return isinstance(prob, Matrix) and len(prob.values) == 1 and bool(np.isnan(prob.values).all())
+    few = isinstance(prob, Matrix) and 0 < len(prob.values) < prob.values.shape[1]
+    return few and bool(np.isnan(prob.values).all())
 
 
-def _from_the_row_twice(made: Case, ask: Ask) -> Outcome:
-    answer = ask(made.with_args(*(take(x, [0, 0]) for x in made.args)))
-    return replace(answer, value=take(answer.value, [0])) if isinstance(answer.value, Factor) else answer
+def _from_a_row_per_class(made: Case, ask: Ask) -> Outcome:
+    rows, classes = made.args[-1].values.shape
+    answer = ask(made.with_args(*(take(x, np.arange(classes) % rows) for x in made.args)))
+    if isinstance(answer.value, Factor):
+        return replace(answer, value=take(answer.value, np.arange(rows)))
+    return answer
 
 
 def _positive_class(truth: Factor | Num) -> tuple[tuple[str, ...], int, Floats]:
@@ -193,15 +197,15 @@ ENTRIES = [
         expect=lambda made, ask: Outcome(num(NA)),
     ),
     Entry(
-        name="bayes-rule-one-missing-row",
+        name="bayes-rule-all-missing",
         versions=FOREST,
         functions=("get.bayes.rule", "get.confusion"),
-        when="a single row, all of it missing",
+        when="every probability missing, in fewer rows than there are classes",
         r_gives="an NA for each class, on which `get.confusion` stops",
-        we_give="one NA",
+        we_give="an NA for each row",
         example=case(RFSRC, "get.bayes.rule", matrix([[NA, NA]], "ab")),
-        applies=_one_missing_row,
-        expect=_from_the_row_twice,
+        applies=_few_rows_all_missing,
+        expect=_from_a_row_per_class,
     ),
     Entry(
         name="logloss-unnamed-columns",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from parity.case import YARDSTICK, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.refusals import AABB, SCORES
-from parity.ledger.requests import BOTH, KIND, ONLY_OLD, vector_forms
+from parity.ledger.requests import BOTH, KIND, ONLY_OLD, scored, vector_forms
 from parity.values import (
     Factor,
     Frame,
@@ -116,6 +116,19 @@ ENTRIES = [
         we_give="refused",
         example=case(YARDSTICK, "sens_vec", factor("abc", "abc"), factor("abb", "abc"), event_level="frist"),
         applies=_unchecked_event_level,
+        expect=refuse,
+    ),
+    Entry(
+        name="unchecked-estimator",
+        versions=BOTH,
+        functions=("pr_auc_vec", "average_precision_vec", "gain_capture_vec"),
+        when='`estimator = "micro"`, which these lack, with a missing value and `na_rm = FALSE`',
+        r_gives="NA",
+        we_give="refused, as with complete data",
+        example=case(
+            YARDSTICK, "pr_auc_vec", factor("a?"), matrix([[1, 0], [0, 1]]), estimator="micro", na_rm=False
+        ),
+        applies=lambda made: made.option("estimator") == "micro" and not scored(made),
         expect=refuse,
     ),
     Entry(

@@ -54,6 +54,11 @@ def _nan(made: Case, ask: Ask) -> Outcome:
     return answer if answer.stopped else replace(answer, value=num(np.nan))
 
 
+def _nan_for_a_number(made: Case, ask: Ask) -> Outcome:
+    answer = ask(made)
+    return answer if answer.stopped or np.isnan(answer.value.values[0]) else _nan(made, ask)
+
+
 def _absent(made: Case) -> Any:
     """Which classes have no weight, the event first; None if all have none."""
     rows = scored(made)
@@ -133,6 +138,17 @@ ENTRIES = [
         example=case(YARDSTICK, "pr_auc_vec", factor(""), num([])),
         applies=_empty,
         expect=_nan,
+    ),
+    Entry(
+        name="roc-auc-no-weight",
+        versions=BOTH,
+        functions=("roc_auc_vec", "roc_aunu_vec"),
+        when="every weight is 0",
+        r_gives="0.5, the area under the curve's two fixed ends",
+        we_give="NaN",
+        example=case(YARDSTICK, "roc_auc_vec", AABB, SCORES, case_weights=num([0, 0, 0, 0])),
+        applies=lambda made: _empty(made) and made.option("case_weights"),
+        expect=_nan_for_a_number,
     ),
     Entry(
         name="brier-stray-warning",

@@ -134,9 +134,10 @@ assert live_r().ask(case("base", "names", Record(dict.fromkeys(labels)))).value.
 
 
 def test_the_r_shown_for_a_case_gives_its_result(r):
-    answers = [(made, r.ask(made)) for _, _, made in fresh_cases(installed(all_subjects(), r), r, 5, 300)]
+    cases = [made for subject in installed(all_subjects(), r) for _, made in fresh_cases(subject, 5, 4)]
+    answers = [(made, r.ask(made)) for made in cases]
     answers = [(made, answer) for made, answer in answers if not (answer.stopped or answer.warned)]
-    assert len(answers) > 200
+    assert len(answers) > len(cases) // 2
     for made, answer in answers:
         # R's parser may miss a 17-digit number by its last bit.
         found = Comparison(1e-6, 1e-9).values(from_rpy2(evaluate(r_source(made))), answer.value)
@@ -167,6 +168,13 @@ def test_a_failure_ends_the_run_and_shows_its_input(r, monkeypatch):
     assert result.exit_code == 1
     assert "randomForestSRC::get.rfq.threshold(" in result.output
     assert "rf.get_rfq_threshold(" in result.output
+
+
+def test_a_run_does_not_depend_on_its_number_of_processes(r):
+    options = ["run", "--only", "get_confusion", "--only", "mae", "--cases", "60", "--seed", "1", "--jobs"]
+    alone, shared = (CliRunner().invoke(main, [*options, jobs]).output for jobs in "12")
+    assert "60 cases" in alone
+    assert alone == shared
 
 
 def test_a_function_that_r_lacks_is_named(r, monkeypatch):
