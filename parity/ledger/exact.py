@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
+from itertools import combinations
 from typing import Any
 
 from parity.case import Case
@@ -48,6 +49,13 @@ def _pseudo_huber(p: _Pairs) -> Decimal:
     return p.mean_of(lambda y, e: delta**2 * ((1 + ((y - e) / delta) ** 2).sqrt() - 1))
 
 
+def _gini(p: _Pairs) -> Decimal:
+    """Over all pairs of rows: the gaps in truth, signed by the estimates' order, against their sizes."""
+    rows = list(zip(p.y, p.e, p.w, strict=True))
+    pairs = [(v * w * (x - y), d.compare(e)) for (x, d, v), (y, e, w) in combinations(rows, 2)]
+    return sum((gap * sign for gap, sign in pairs), Decimal()) / sum(abs(gap) for gap, _ in pairs)
+
+
 def _poisson(y: Decimal, e: Decimal) -> Decimal:
     count, mean = int(y), max(e, Decimal(1e-15))  # noqa: RUF032 (the double that R floors at)
     return (+Decimal(math.factorial(count))).ln() + mean - count * mean.ln()
@@ -60,6 +68,7 @@ DEFINITIONS: dict[str, Callable[[_Pairs], Decimal]] = {
     "rsq_trad_vec": lambda p: 1 - p.mse / p.moment(p.y, p.y),
     "rpd_vec": lambda p: (p.moment(p.y, p.y) / p.unbiased / p.mse).sqrt(),
     "ccc_vec": _ccc,
+    "gini_coef_vec": _gini,
     "huber_loss_pseudo_vec": _pseudo_huber,
     "poisson_log_loss_vec": lambda p: p.mean_of(_poisson),
 }

@@ -121,12 +121,17 @@ ENTRIES = [
     Entry(
         name="unchecked-estimator",
         versions=BOTH,
-        functions=("pr_auc_vec", "average_precision_vec", "gain_capture_vec"),
+        functions=("average_precision_vec", "gain_capture_vec"),
         when='`estimator = "micro"`, which these lack, with a missing value and `na_rm = FALSE`',
         r_gives="NA",
         we_give="refused, as with complete data",
         example=case(
-            YARDSTICK, "pr_auc_vec", factor("a?"), matrix([[1, 0], [0, 1]]), estimator="micro", na_rm=False
+            YARDSTICK,
+            "average_precision_vec",
+            factor("a?"),
+            matrix([[1, 0], [0, 1]]),
+            estimator="micro",
+            na_rm=False,
         ),
         applies=lambda made: made.option("estimator") == "micro" and not scored(made),
         expect=refuse,
