@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+SEED ?= 1
 R_ENV := $(CURDIR)/.renv
 IN_R_ENV := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R"
 
@@ -20,7 +21,7 @@ lint: .venv/.dev
 
 parity: .renv/.ready
 	$(IN_R_ENV) python -m pytest -q -m live tests/live
-	$(IN_R_ENV) python -m parity run
+	$(IN_R_ENV) python -m parity run --seed $(SEED)
 
 bench: .venv-bench/.ready
 	.venv-bench/bin/python -m benchmarks.speed

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from benchmarks.speed.ours import Task, digest, numbers_in, our_call
 from benchmarks.speed.plan import FASTEST, Case, plan
 from benchmarks.speed.python_peers import python_peers
-from benchmarks.speed.r_peer import KNOWN_TO_DIFFER, RPeer
+from benchmarks.speed.r_peer import RPeer
 from benchmarks.speed.samples import sample_of
 
 PACKAGES = (
@@ -33,6 +33,9 @@ PACKAGES = (
     "lifelines",
 )
 
+# Their time still counts. R's are in docs/differences.md; polars-ds's MCC disagrees with every other peer.
+KNOWN_TO_DIFFER = {("R", "get_auc"), ("R", "get_imbalanced_performance"), ("polars-ds", "mcc")}
+
 
 class Row(NamedTuple):
     margin: float
@@ -40,9 +43,9 @@ class Row(NamedTuple):
 
 
 def timed(task: Task) -> tuple[float, object]:
-    """The best time in a fifth of a second of repeats, and at least two unless one takes seconds."""
+    """The best time in a tenth of a second of repeats; of three runs, if they fit in half a second."""
     times = []
-    while sum(times) < 0.2 or (len(times) < 3 and sum(times) < 2):
+    while sum(times) < 0.1 or (len(times) < 3 and sum(times) < 0.5):
         start = time.perf_counter()
         result = task()
         times.append(time.perf_counter() - start)
@@ -87,7 +90,7 @@ def measure(case: Case, r: RPeer) -> Row:
     verdict = "met" if margin >= 1 else "**missed**"
     if margin < 1 and case.targets == ((FASTEST, 2),) and seconds <= one_read(task):
         verdict = "met: one read"
-    if unexplained := [peer for peer in differing if not (peer == "R" and case.name in KNOWN_TO_DIFFER)]:
+    if unexplained := [peer for peer in differing if (peer, case.name) not in KNOWN_TO_DIFFER]:
         margin, verdict = -1, f"**differs from {', '.join(unexplained)}**"
     target = ", ".join(
         f"{least}x" + f" {peer}" * (peer != FASTEST) for peer, least in case.targets if peer in reached

@@ -17,6 +17,7 @@ import sksurv.util
 
 from benchmarks.speed.ours import Task, numbers_in
 from benchmarks.speed.samples import EVAL_TIMES, Sample
+from rfmetrics.catalog import METRICS
 
 SAME_AS = {
     "get_brier_survival": "brier_survival",
@@ -43,6 +44,32 @@ class Peer(NamedTuple):
 
 
 def python_peers(name: str, sample: Sample) -> Iterator[Peer]:
+    """With missing values, a peer's time includes dropping those rows in its own library."""
+    for peer in _peers(name, sample):
+        if sample.scenario.missing:
+            peer = peer._replace(task=partial(_after, _dropping(name, sample, peer.name), peer.task))
+        yield peer
+
+
+def _after(first: Task, second: Task) -> object:
+    first()
+    return second()
+
+
+def _dropping(name: str, sample: Sample, peer: str) -> Task:
+    columns = {"numeric": ("y", "e"), "class": ("truth", "predicted")}.get(
+        METRICS[name].kind.name, ("truth", "score")
+    )
+    truth, estimate = (getattr(sample, column) for column in columns)
+    if peer in ("polars-ds", "rapidstats"):
+        return (
+            pl.DataFrame([truth, estimate]).with_columns(pl.when(~sample.lacking).then(pl.nth(1))).drop_nulls
+        )
+    known = ~sample.lacking
+    return lambda: (truth[known], estimate[known])
+
+
+def _peers(name: str, sample: Sample) -> Iterator[Peer]:
     name, scenario = SAME_AS.get(name, name), sample.scenario
     if "surviv" in name or name == "get_cindex":
         yield from _survival(name, sample)

@@ -13,9 +13,6 @@ from benchmarks.speed.samples import EVAL_TIMES, QUANTILE_LEVELS, Sample
 from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
 
-#: R's result is not ours here, as docs/differences.md explains. Its time still counts.
-KNOWN_TO_DIFFER = ("get_auc", "get_imbalanced_performance")
-
 _SERVER = """
 numbers <- function(x) {
   if (inherits(x, "conf_mat")) x <- x$table
@@ -28,7 +25,7 @@ while (length(line <- readLines(input, 1))) {
     eval(steps[-length(steps)])
     task <- as.function(list(steps[[length(steps)]]))
     best <- Inf; spent <- 0
-    while (spent < 0.2) {
+    while (spent < 0.1) {
       start <- as.numeric(Sys.time()); result <- task(); took <- as.numeric(Sys.time()) - start
       best <- min(best, took); spent <- spent + took
     }

@@ -9,22 +9,26 @@ from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.requests import ONLY_NEW
 from parity.ledger.survival import OUTCOMES, RISK, complete_rows
 from parity.ledger.survival_calls import data_of
-from parity.values import num
+from parity.values import NA, Surv, num
 
 # How far short of 1 a diverging Cox fit has stopped by the time that R's can turn NA.
 NEAR_THE_LIMIT = 1e-4
 
 
-def _orders_perfectly(made: Case) -> bool:
-    """Whether each event has the highest estimate among those at risk, or each the lowest."""
+def _directions(made: Case) -> int | None:
+    """How many of these hold: some event's estimate is above one at risk; some event's is below one."""
     truth, estimate, weights = data_of(made)
     kept = complete_rows(made) & ~np.isnan(estimate.values) & (weights > 0)
     if not (made.option("na_rm", True) or (kept | (weights == 0)).all()):
-        return False
+        return None
     time, values = truth.time[kept], estimate.values[kept]
     at_risk = (time[:, None] <= time) & (truth.event[kept] == 1)[:, None]
-    above, below = ((at_risk & order(values[:, None], values)).any() for order in (np.greater, np.less))
-    return bool(above != below)
+    return sum(bool((at_risk & order(values[:, None], values)).any()) for order in (np.greater, np.less))
+
+
+def _not_identified(made: Case, ask: Ask) -> Outcome:
+    answer = ask.r(made)
+    return answer if answer.stopped else Outcome(num(NA))
 
 
 def _at_the_limit(made: Case, ask: Ask) -> Outcome:
@@ -61,8 +65,25 @@ ENTRIES = [
             ),
             tolerance=NEAR_THE_LIMIT,
         ),
-        applies=_orders_perfectly,
+        applies=lambda made: _directions(made) == 1,
         expect=_at_the_limit,
+        last_resort=True,
+    ),
+    Entry(
+        name="royston-flat-likelihood",
+        versions=ONLY_NEW,
+        functions=("royston_survival_vec",),
+        when="everyone at risk at an event has the same estimate, so that every Cox coefficient fits equally",
+        r_gives="NA, 0 or another number, as rounding errors fall",
+        we_give="NA",
+        example=case(
+            YARDSTICK,
+            "royston_survival_vec",
+            Surv(np.array([0.0, 1, 5, 5, 5, 5, 5]), np.array([0.0, 1, 0, 0, 0, 0, 0])),
+            num([-2, 0, 0, 0, 0, 0, 0]),
+        ),
+        applies=lambda made: _directions(made) == 0,
+        expect=_not_identified,
         last_resort=True,
     ),
 ]

@@ -4,16 +4,21 @@ import contextvars
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from rfmetrics.summaries.rows import Array, Values
 
-BLOCK = 1 << 16
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+BLOCK = 1 << 17
 THREADED_FROM = 1 << 19
 _MOST_THREADS = 8
-_BLAS_RUN = 1 << 13  # OpenBLAS threads longer dot products, and their rounding then depends on the machine
+_LONGEST_BLAS_CALL = 1 << 13  # OpenBLAS threads longer ones, and their rounding then depends on the machine
+_RUN = 256  # NumPy lets other threads run only during a call of over 500 products
 
 # glibc hands freed memory back to the system until it has seen a large block freed. Until then every block's
 # temporaries would be faulted in afresh, which costs several times the arithmetic. No page is touched here.
@@ -42,15 +47,19 @@ def thread_count(work: int) -> int:
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], work: int) -> Iterator[Result]:
     """Map in order, on threads if the work is large."""
-    threads = min(thread_count(work), len(items))
-    if threads <= 1:
-        yield from map(task, items)
-        return
+    threads = thread_count(work)
+    if min(threads, len(items)) <= 1:
+        return map(task, items)
+    context = contextvars.copy_context()  # carries NumPy's error state
+    return _pool(threads, os.getpid()).map(lambda item: context.copy().run(task, item), items)
+
+
+@lru_cache(maxsize=1)
+def _pool(threads: int, process: int) -> "Executor":
+    """Starting threads costs as much as summing a million numbers. A forked process needs its own."""
     from concurrent.futures import ThreadPoolExecutor
 
-    context = contextvars.copy_context()  # carries NumPy's error state
-    with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(lambda item: context.copy().run(task, item), items)
+    return ThreadPoolExecutor(threads, "rfmetrics")
 
 
 def each_block(task: Callable[[slice], Result], length: int) -> list[Result]:
@@ -58,7 +67,7 @@ def each_block(task: Callable[[slice], Result], length: int) -> list[Result]:
     if length <= BLOCK:
         return [task(slice(0, length))]
     blocks = slices(length)
-    spans = [blocks[span] for span in slices(len(blocks), 8)]
+    spans = [blocks[span] for span in slices(len(blocks), 4)]
     return [
         result
         for results in in_parallel(lambda span: [*map(task, span)], spans, length)
@@ -69,9 +78,9 @@ def each_block(task: Callable[[slice], Result], length: int) -> list[Result]:
 def dot(a: Array, b: Array) -> Values:
     """The sum of products along the last axis."""
     length = a.shape[-1]
-    if length <= _BLAS_RUN:
+    if length <= _LONGEST_BLAS_CALL:
         return a.dot(b) if a.ndim == 1 else np.vecdot(a, b)
-    cut = length - length % _BLAS_RUN
-    runs = [x[..., :cut].reshape(*x.shape[:-1], -1, _BLAS_RUN) for x in (a, b)]
+    cut = length - length % _RUN
+    runs = [x[..., :cut].reshape(*x.shape[:-1], -1, _RUN) for x in (a, b)]
     total = np.vecdot(*runs).sum(axis=-1)
     return total if cut == length else total + np.vecdot(a[..., cut:], b[..., cut:])

@@ -96,7 +96,11 @@ class CountConfusion(Mergeable):
             table = np.array([len(truth) - both - missed - false, false, missed, both], dtype=np.float64)
             return Confusion(table.reshape(2, 2))
         if self._keeps_table(rows):
-            table = count_cells(rows, _combine(truth, predicted, classes), classes * classes)
+            table = count_cells(
+                rows,
+                _combine(truth, predicted, classes, np.int8 if classes < 12 else np.intp),
+                classes * classes,
+            )
             return Confusion(table.reshape(*rows.group_shape, classes, classes))
         hit = truth == predicted
         by_truth, by_prediction = (
@@ -105,8 +109,8 @@ class CountConfusion(Mergeable):
         return Confusion(None, np.stack([by_truth[..., 1::2], by_prediction[..., ::2], by_truth[..., ::2]]))
 
 
-def _combine(major: Array, minor: Array, base: int) -> Array:
-    cells = major.astype(np.intp)
+def _combine(major: Array, minor: Array, base: int, dtype: type = np.intp) -> Array:
+    cells: Array = major.astype(dtype)
     cells *= base
     cells += minor
     return cells

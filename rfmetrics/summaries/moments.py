@@ -65,11 +65,8 @@ class TakeMoments(Mergeable):
     """The moments of the complete rows. Unless `paired`, the estimate's are not computed."""
 
     paired: bool = True
-    weighted: bool = True
 
     def of(self, rows: Rows) -> Moments:
-        if not self.weighted:
-            rows = rows.complete().replace(weights=None)
         moments = self._moments(rows)
         check = moments.products if self.paired else moments.products + np.add.reduce(rows.estimate)
         suspect = np.isnan(check).any() if rows.groups is not None else check != check

@@ -76,6 +76,9 @@ def descending(scores: Array, groups: Array | None = None, n_groups: int = 1) ->
 def labels_by_rank(scores: Array, labels: Array) -> tuple[Array, Array]:
     """Boolean labels from the highest score down, and `Order.last`, without finding the row numbers."""
     length = len(scores)
+    for step, out_of_order in ((1, np.less), (-1, np.greater)) if length >= _SHORT else ():
+        if scores.dtype.kind == "f" and _is_sorted(scores, out_of_order):
+            return labels[::step].copy(), np.append((scores[:-1] != scores[1:])[::step], True)
     if length >= _SHORT and (keys := _labelled_keys(scores, labels)) is not None:
         _sort(keys)
         ranked, last = np.empty(length, bool), np.ones(length, bool)
@@ -141,11 +144,6 @@ def _distances(scores: Array, out: Array, top: int, signed: bool) -> Array:
 
 
 def _sort(keys: Array) -> None:
-    probe = keys[:: len(keys) // 16 or 1]
-    for step in 1, -1:  # input that is sorted already, either way
-        if _ascends(probe[::step]) and _ascends(keys[::step]):
-            keys[:] = keys[::step]
-            return
     if blocks.thread_count(len(keys)) == 1:
         keys.sort()
         return
@@ -154,8 +152,9 @@ def _sort(keys: Array) -> None:
     list(blocks.in_parallel(np.ndarray.sort, [keys[:middle], keys[middle:]], len(keys)))
 
 
-def _ascends(keys: Array) -> bool:
-    return not np.count_nonzero(keys[:-1] > keys[1:])
+def _is_sorted(scores: Array, out_of_order: np.ufunc) -> bool:
+    probe = scores[:: len(scores) // 16 or 1]
+    return not any(np.count_nonzero(out_of_order(part[:-1], part[1:])) for part in (probe, scores))
 
 
 def _by_indices(scores: Array, groups: Array | None) -> Order:

@@ -82,14 +82,18 @@ class Extremes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TruthExtremes(Mergeable):
-    """The range of the truth over the complete rows of positive weight."""
+class TakeExtremes(Mergeable):
+    """The range of the truth, or of the estimate, over the complete rows; if `weighted`, those of some weight."""
+
+    of_estimate: bool = False
+    weighted: bool = True
 
     def of(self, rows: Rows) -> Extremes:
-        rows = rows.complete().weighty()
+        rows = rows.complete().weighty() if self.weighted else rows.complete()
+        values = rows.estimate if self.of_estimate else rows.truth
         if rows.groups is None:
-            return Extremes(rows.truth.min(initial=np.inf), rows.truth.max(initial=-np.inf))
+            return Extremes(values.min(initial=np.inf), values.max(initial=-np.inf))
         low, high = np.full(rows.n_groups, np.inf), np.full(rows.n_groups, -np.inf)
-        np.minimum.at(low, group_index(rows), rows.truth)
-        np.maximum.at(high, group_index(rows), rows.truth)
+        np.minimum.at(low, group_index(rows), values)
+        np.maximum.at(high, group_index(rows), values)
         return Extremes(low, high)

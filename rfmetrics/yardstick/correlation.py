@@ -9,11 +9,11 @@ from rfmetrics.engine.metric import NUMERIC, Call, Metric
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, error
-from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments, TakeMoments
+from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments
 from rfmetrics.summaries.ordered import Concentration
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
 
 
 def degrees_of_freedom(moments: Moments) -> Values:
@@ -33,9 +33,10 @@ def _correlation(call: Call, moments: Moments) -> Values:
     correlation = moments.products / np.sqrt(moments.truth.squares) / np.sqrt(moments.estimate.squares)
     if not anywhere(correlation != correlation):
         return where(abs(correlation) > 1, np.sign(correlation), correlation)  # by rounding alone
-    rows = call.data.rows
-    plain = moments if rows.weights is None else summarise(rows, [TakeMoments(weighted=False)])[0]
-    constant = (plain.count < 2) | (plain.truth.squares == 0) | (plain.estimate.squares == 0)
+    ends = summarise(
+        call.data.rows, [TakeExtremes(of_estimate, weighted=False) for of_estimate in (False, True)]
+    )
+    constant = (ends[0].low >= ends[0].high) | (ends[1].low >= ends[1].high)
     constant |= (moments.weight > 0) & ((moments.truth.squares == 0) | (moments.estimate.squares == 0))
     call.warn_if(
         constant, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
@@ -91,7 +92,7 @@ RSQ_TRAD = Metric("rsq_trad", NUMERIC, "maximize", (-np.inf, 1), (SQUARED_ERROR,
 CCC = Metric("ccc", NUMERIC, "maximize", (-1, 1), (MOMENTS,), _ccc, weights_repeat_rows=False)
 IIC = Metric("iic", NUMERIC, "maximize", (-1, 1), (MOMENTS, SumLoss(_signed_errors)), _iic)
 GINI_COEF = Metric(
-    "gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, TruthExtremes(), Concentration()), _gini_coef
+    "gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, TakeExtremes(), Concentration()), _gini_coef
 )
 
 

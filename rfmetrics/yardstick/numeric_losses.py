@@ -12,7 +12,7 @@ from rfmetrics.rbase.missing import na_where, where
 from rfmetrics.summaries.losses import absolute_error, error
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
 from rfmetrics.yardstick.errors import POSITIVE, mean_loss
 
 _LEAST_MEAN = 1e-15
@@ -54,7 +54,7 @@ HUBER_LOSS_PSEUDO = Metric(
     "huber_loss_pseudo", NUMERIC, "minimize", POSITIVE, partial(_needs_with_delta, _pseudo_huber), mean_loss
 )
 POISSON_LOG_LOSS = Metric(
-    "poisson_log_loss", NUMERIC, "minimize", POSITIVE, (SumLoss(_poisson), TruthExtremes()), _poisson_log_loss
+    "poisson_log_loss", NUMERIC, "minimize", POSITIVE, (SumLoss(_poisson), TakeExtremes()), _poisson_log_loss
 )
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import NUMERIC, Call, Metric
 from rfmetrics.inputs.options import number
-from rfmetrics.rbase.missing import na_where, where
+from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, absolute_error
 from rfmetrics.summaries.moments import TRUTH_MOMENTS, Moments
 from rfmetrics.summaries.ordered import InterquartileRange, NaiveError
-from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TruthExtremes
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
 from rfmetrics.yardstick.correlation import check_moments, degrees_of_freedom
 from rfmetrics.yardstick.errors import POSITIVE
 
@@ -29,11 +29,10 @@ def _is_exact(rows: Rows) -> Array:
 
 def _mase_needs(call: Call) -> list[Request]:
     lag = int(number(call.options["m"], "m", 0, whole=True))
-    errors: list[Request] = [SumLoss(absolute_error), SumLoss(_is_exact)]
-    return errors if call.options["mae_train"] is not None else [*errors, NaiveError(lag)]
+    return [SumLoss(absolute_error), *[NaiveError(lag)] * (call.options["mae_train"] is None)]
 
 
-def _mase(call: Call, errors: Sums, exact: Sums, naive: Sums | None = None) -> Values:
+def _mase(call: Call, errors: Sums, naive: Sums | None = None) -> Values:
     if naive is None:
         scale = number(call.options["mae_train"], "mae_train", 0)
     else:
@@ -41,7 +40,10 @@ def _mase(call: Call, errors: Sums, exact: Sums, naive: Sums | None = None) -> V
             naive.weight == 0, "there are no more rows than the lag `m`. Lower it, or give `mae_train`."
         )
         scale = naive.mean
+    if not anywhere(scale == 0):
+        return errors.mean / scale
     # Each row is scaled on its own, so one exact prediction on a scale of zero is 0/0.
+    (exact,) = summarise(call.data.rows, [SumLoss(_is_exact)])
     return where((scale == 0) & (exact.total > 0), np.nan, errors.mean / scale)
 
 
@@ -55,7 +57,7 @@ def _rpiq(call: Call, squares: Sums, spread: Values) -> Values:
 
 
 RMSE_RELATIVE = Metric(
-    "rmse_relative", NUMERIC, "minimize", POSITIVE, (SQUARED_ERROR, TruthExtremes()), _rmse_relative
+    "rmse_relative", NUMERIC, "minimize", POSITIVE, (SQUARED_ERROR, TakeExtremes()), _rmse_relative
 )
 MASE = Metric(
     "mase", NUMERIC, "minimize", POSITIVE, _mase_needs, _mase, weights_repeat_rows=False, ordered_rows=True

@@ -19,7 +19,7 @@ from rfmetrics.summaries.losses import SQUARED_ERROR, probability_errors, true_c
 from rfmetrics.summaries.moments import MOMENTS
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Columns, Rows
-from rfmetrics.summaries.sums import SumAvailableLoss, SumLoss, TruthExtremes
+from rfmetrics.summaries.sums import SumAvailableLoss, SumLoss, TakeExtremes
 from tests.core.support import assert_same, close, small_blocks
 
 WEIGHTS = [None, None, [0, 1, 2], [0.1, 0.7, 3.3], [2**31, 2**33 + 1], [1.0, 2.0, np.nan]]
@@ -127,7 +127,7 @@ def test_a_loss_and_the_extremes_skip_incomplete_and_weightless_rows(rows, block
     truths = [[t for t, *_ in group] for group in kept]
     extremes = [(min(values, default=np.inf), max(values, default=-np.inf)) for values in truths]
     assert_same(np.transpose(answer(rows, SQUARED_ERROR, block)).reshape(-1, 2), sums)
-    assert_same(np.transpose(answer(rows, TruthExtremes(), block)).reshape(-1, 2), extremes)
+    assert_same(np.transpose(answer(rows, TakeExtremes(), block)).reshape(-1, 2), extremes)
 
 
 @given(
