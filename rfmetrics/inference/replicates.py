@@ -15,6 +15,8 @@ from rfmetrics.inputs.groups import Groups
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array, Rows
 
+# Each batch draws from its own stream, so changing this changes what a seed gives.
+_NUMBERS_PER_BATCH = 1 << 16
 _BATCHES_PER_TASK = 4
 
 
@@ -25,7 +27,7 @@ def score_in_batches(
     by_weight = all(call.metric.weights_repeat_rows for call in calls)
     length = sample.design.width if by_weight else sample.design.rows
     size = max(max(length, rows.classes) * int(np.prod(rows.estimate.shape[1:])) for rows in sample.rows)
-    batches = blocks.slices(times, max(blocks.BLOCK // size, 1))
+    batches = blocks.slices(times, max(_NUMBERS_PER_BATCH // size, 1))
     tasks = [batches[span] for span in blocks.slices(len(batches), _BATCHES_PER_TASK)]
 
     def score(task: list[slice]) -> Array:

@@ -62,7 +62,7 @@ def as_vector(x: Any, name: str) -> Any:
     if values.ndim == 0 or values.shape[1:] == (1,):
         return values.reshape(-1)
     raise InputError(
-        f"`{name}` has shape {values.shape}, but takes one value a row. Pass one column, or .ravel() it."
+        f"`{name}` has shape {values.shape}, not one value a row. Pass a single column, or .ravel() it."
     )
 
 
