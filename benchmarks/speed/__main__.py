@@ -1,5 +1,6 @@
 """Check that the values agree, time them, and print the ratios as a Markdown table, worst first."""
 
+import compileall
 import math
 import re
 import subprocess
@@ -111,6 +112,7 @@ def measure(case: Case, r: RPeer) -> Row:
 
 def import_overhead() -> float:
     """The time of importing rfmetrics over that of importing pandas, in fresh interpreters."""
+    compileall.compile_dir("rfmetrics", quiet=1)  # as pip has done for pandas
     code = "import time; t = time.perf_counter(); import {}; print(time.perf_counter() - t)"
     runs = [
         [

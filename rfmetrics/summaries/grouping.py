@@ -5,6 +5,9 @@ import numpy as np
 from rfmetrics.summaries.blocks import dot
 from rfmetrics.summaries.rows import Array, Rows, Values
 
+_FEW_BINS, _COPIES = 4, 16
+_COPY_OF_ROW = np.arange(2048) % _COPIES
+
 
 def group_index(rows: Rows) -> Array:
     """The group codes as wide integers, converted once a block."""
@@ -69,8 +72,15 @@ def cumsum_within(values: Array, starts: Array) -> Array:
 def _bin(codes: Array, weights: Array | None, length: int) -> Array:
     if len(codes) < 4096:
         return np.bincount(codes, weights, length).astype(np.float64, copy=False)
-    totals = np.zeros(length)
+    # With few bins each addition would wait for the one before, so neighbouring rows add to separate copies.
+    copies = _COPIES if length <= _FEW_BINS else 1
+    index = codes.astype(np.intp, copy=copies > 1)
+    if copies > 1:
+        index[: len(index) - len(index) % len(_COPY_OF_ROW)].reshape(-1, len(_COPY_OF_ROW))[:] += (
+            _COPY_OF_ROW * length
+        )
+    totals = np.zeros(copies * length)
     np.add.at(
-        totals, codes.astype(np.intp, copy=False), 1.0 if weights is None else weights
-    )  # skips bincount's scan
-    return totals
+        totals, index, 1.0 if weights is None else weights
+    )  # unlike bincount, with no scan of the codes
+    return totals.reshape(copies, length).sum(axis=0) if copies > 1 else totals
