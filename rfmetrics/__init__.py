@@ -18,13 +18,13 @@ from rfmetrics.rfsrc.precision_recall import get_pr_auc, get_pr_curve
 from rfmetrics.rfsrc.probabilities import get_auc, get_brier_error, get_logloss
 
 if TYPE_CHECKING:
-    from rfmetrics.distributed.rasters import raster_classes
     from rfmetrics.files.rds import read_rds
     from rfmetrics.inference.area import area_adjusted
     from rfmetrics.inference.classes import per_class
     from rfmetrics.inference.comparison import compare
     from rfmetrics.inference.delong import delong
     from rfmetrics.inference.intervals import bootstrap
+    from rfmetrics.inputs.rasters import raster_classes
     from rfmetrics.rfsrc.concordance import get_cindex
     from rfmetrics.rfsrc.survival import get_auct_survival, get_brier_survival, plotBrierAUC, survival_forest
     from rfmetrics.sklearn import from_sklearn, scorer
@@ -41,7 +41,7 @@ _LAZY = {
     "get_cindex": "rfsrc.concordance",
     "per_class": "inference.classes",
     "plotBrierAUC": "rfsrc.survival",
-    "raster_classes": "distributed.rasters",
+    "raster_classes": "inputs.rasters",
     "read_rds": "files.rds",
     "scorer": "sklearn",
     "survival_forest": "rfsrc.survival",

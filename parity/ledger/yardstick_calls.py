@@ -137,6 +137,19 @@ ENTRIES = [
         expect=refuse,
     ),
     Entry(
+        name="unchecked-weighting",
+        versions=BOTH,
+        functions=("kap_vec",),
+        when="an unknown `weighting`, with a missing value and `na_rm = FALSE`",
+        r_gives="NA",
+        we_give="refused, as with complete data",
+        example=case(YARDSTICK, "kap_vec", factor("a?"), factor("ab"), weighting="cubic", na_rm=False),
+        applies=lambda made: (
+            made.option("weighting", "none") not in ("none", "linear", "quadratic") and not scored(made)
+        ),
+        expect=refuse,
+    ),
+    Entry(
         name="ordered-second-level",
         versions=BOTH,
         functions=("mn_log_loss_vec", "brier_class_vec"),

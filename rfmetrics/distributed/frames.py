@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 from dask.dataframe.dispatch import make_meta
 
-from rfmetrics.distributed.levels import known_levels, number_groups, on_levels, survey_keys, survey_levels
+from rfmetrics.distributed.levels import known_levels, number_groups, survey_keys, survey_levels
 from rfmetrics.distributed.rows import PartitionedRows
 from rfmetrics.engine.metric import Kind
 from rfmetrics.engine.source import Source
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.frames import get_column
 from rfmetrics.inputs.groups import Groups
-from rfmetrics.inputs.labels import Levels
+from rfmetrics.inputs.labels import Levels, on_levels
 from rfmetrics.inputs.partitioned import NEEDS_ALL_ROWS, PartitionedInput
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Rows

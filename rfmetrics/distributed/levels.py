@@ -10,7 +10,7 @@ import pandas as pd
 
 from rfmetrics.distributed.tasks import map_and_merge
 from rfmetrics.inputs.groups import Groups, group_rows
-from rfmetrics.inputs.labels import Labels, Levels, as_labels, sorted_levels, union_levels
+from rfmetrics.inputs.labels import Levels, as_labels, sorted_levels, union_levels
 from rfmetrics.rbase.conditions import InputError, listing
 
 
@@ -60,21 +60,6 @@ def combined(seen: Sequence[Levels], name: str, limited: bool = True) -> Levels:
 def _follows(some: Sequence[Any], every: Sequence[Any]) -> bool:
     remaining = iter(every)
     return all(item in remaining for item in some)
-
-
-def on_levels(x: Any, levels: Levels, name: str) -> Labels:
-    """A partition's labels on the settled levels."""
-    labels = as_labels(x, name)
-    settled = labels.relevel(levels)
-    if (
-        not set(labels.levels.names) <= set(levels.names)
-        and (lost := (settled.codes < 0) & (labels.codes >= 0)).any()
-    ):
-        raise InputError(
-            f"`{name}` holds {labels.levels.values[labels.codes[lost.argmax()]]!r}, which is not among its declared "
-            f"levels {listing(levels.values)}. Add it to them, or make it the missing value."
-        )
-    return settled
 
 
 def survey_keys(parts: Sequence[Any]) -> pd.DataFrame:

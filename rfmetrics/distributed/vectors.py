@@ -13,12 +13,12 @@ import pandas as pd
 from dask.dataframe.dispatch import make_meta
 from dask.delayed import delayed
 
-from rfmetrics.distributed.levels import known_levels, on_levels, survey_levels
-from rfmetrics.distributed.rasters import RasterClasses, read_classes
+from rfmetrics.distributed.levels import known_levels, survey_levels
 from rfmetrics.distributed.rows import PartitionedRows
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.labels import Labels, Levels, declared_levels, factor
+from rfmetrics.inputs.labels import Labels, Levels, declared_levels, factor, on_levels
 from rfmetrics.inputs.partitioned import is_partitioned
+from rfmetrics.inputs.rasters import RasterClasses, read_classes
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Rows
 

@@ -132,6 +132,21 @@ def declared_levels(levels: Any) -> Levels:
     return declared
 
 
+def on_levels(x: Any, levels: Levels, name: str) -> Labels:
+    """Labels on levels that were settled beforehand, which must hold them all."""
+    labels = as_labels(x, name)
+    settled = labels.relevel(levels)
+    if (
+        not set(labels.levels.names) <= set(levels.names)
+        and (lost := (settled.codes < 0) & (labels.codes >= 0)).any()
+    ):
+        raise InputError(
+            f"`{name}` holds {labels.levels.values[labels.codes[lost.argmax()]]!r}, which is not among its declared "
+            f"levels {listing(levels.values)}. Add it to them, or make it the missing value."
+        )
+    return settled
+
+
 def shared_levels(
     first: Labels, second: Labels, names: Sequence[str], any_order: bool = False
 ) -> tuple[Labels, Labels]:

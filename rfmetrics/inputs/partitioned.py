@@ -23,7 +23,7 @@ def is_partitioned(x: object) -> bool:
     module = type(x).__module__
     if module.startswith("xarray"):
         return is_partitioned(getattr(x, "data", None))
-    return module.startswith(("dask", "rfmetrics.distributed"))
+    return module.startswith(("dask", "rfmetrics.inputs.rasters"))
 
 
 def backend(name: str) -> Any:

@@ -29,15 +29,18 @@ def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
     return excused
 
 
+def _either_constant(call: Call, weighted: bool) -> Values:
+    truth, estimate = summarise(call.data.rows, [TakeExtremes(side, weighted) for side in (False, True)])
+    return (truth.low >= truth.high) | (estimate.low >= estimate.high)
+
+
 def _correlation(call: Call, moments: Moments) -> Values:
     correlation = moments.products / np.sqrt(moments.truth.squares) / np.sqrt(moments.estimate.squares)
     if not anywhere(correlation != correlation):
         return where(abs(correlation) > 1, np.sign(correlation), correlation)  # by rounding alone
-    ends = summarise(
-        call.data.rows, [TakeExtremes(of_estimate, weighted=False) for of_estimate in (False, True)]
+    constant = _either_constant(call, weighted=False) | (
+        (moments.weight > 0) & _either_constant(call, weighted=True)
     )
-    constant = (ends[0].low >= ends[0].high) | (ends[1].low >= ends[1].high)
-    constant |= (moments.weight > 0) & ((moments.truth.squares == 0) | (moments.estimate.squares == 0))
     call.warn_if(
         constant, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
     )

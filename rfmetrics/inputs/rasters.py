@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.distributed.levels import on_levels
-from rfmetrics.inputs.labels import Labels, Levels, as_labels, declared_levels, sorted_levels
+from rfmetrics.inputs.labels import Labels, Levels, as_labels, declared_levels, on_levels, sorted_levels
 from rfmetrics.inputs.partitioned import is_partitioned
 from rfmetrics.rbase.conditions import InputError
 
