@@ -73,7 +73,11 @@ class TakeMoments(Mergeable):
         if not suspect:
             return moments
         rows = rows.complete()
-        return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=None)))
+        counted = None
+        if rows.weights is not None:  # an infinite value of no weight is as good as missing
+            finite = np.isfinite(rows.truth + rows.estimate if self.paired else rows.truth)
+            counted = (finite | (rows.weights > 0)).astype(np.float64)
+        return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=counted)))
 
     def _moments(self, rows: Rows) -> Moments:
         weight = total_weight(rows)
