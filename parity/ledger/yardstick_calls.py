@@ -32,6 +32,12 @@ def _unchecked_event_level(made: Case) -> bool:
     return many and made.option("event_level", "first") not in ("first", "second")
 
 
+def _has_invalid_option(made: Case) -> bool:
+    lag, scale = made.option("m", 1), made.option("mae_train") or 0
+    unknown = made.option("weighting", "none") not in ("none", "linear", "quadratic")
+    return bool(unknown or lag < 0 or lag % 1 or scale < 0)
+
+
 def _second_level(made: Case) -> bool:
     return bool(made.option("event_level") == "second" and len(made.args[0].levels) == 2)
 
@@ -137,16 +143,14 @@ ENTRIES = [
         expect=refuse,
     ),
     Entry(
-        name="unchecked-weighting",
+        name="unchecked-option",
         versions=BOTH,
-        functions=("kap_vec",),
-        when="an unknown `weighting`, with a missing value and `na_rm = FALSE`",
+        functions=("kap_vec", "mase_vec"),
+        when="an invalid `weighting`, `m` or `mae_train`, with a missing value and `na_rm = FALSE`",
         r_gives="NA",
         we_give="refused, as with complete data",
         example=case(YARDSTICK, "kap_vec", factor("a?"), factor("ab"), weighting="cubic", na_rm=False),
-        applies=lambda made: (
-            made.option("weighting", "none") not in ("none", "linear", "quadratic") and not scored(made)
-        ),
+        applies=lambda made: _has_invalid_option(made) and not scored(made),
         expect=refuse,
     ),
     Entry(
