@@ -73,7 +73,10 @@ def _roc_auc(
     call.warn_if(
         (others == 0) & (events > 0), "no row is truly other than {classes}, so the curve is undefined there."
     )
-    return average(method or call.estimator, na_where(events * others == 0, area.roc_auc), area.positives)
+    method, undefined = method or call.estimator, events * others == 0
+    if method == "macro_weighted":  # without any weight, R's class shares are NA
+        undefined |= area.positives + area.negatives == 0
+    return average(method, na_where(undefined, area.roc_auc), area.positives)
 
 
 def _settle_each_class(method: str, call: Call) -> None:
