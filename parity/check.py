@@ -1,5 +1,6 @@
 """`python -m parity check`: the user's own predictions through live R and through us."""
 
+from rfmetrics.containers.from_dask import PartitionedFrame
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,7 +29,7 @@ def check(**given: Any) -> None:
     """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
     job = Job(**given)
     metrics, frame, options = job.load()
-    if not isinstance(frame, pd.DataFrame):
+    if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
     source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
     calls = prepare_calls(metrics.members(options), source)
@@ -90,7 +91,9 @@ def _cases(call: Call) -> Iterator[Case]:
     for part in parts:
         truth = as_factor(part.truth) if part.classes else num(part.truth)
         estimate: Factor | Matrix | Num
-        if part.estimate.ndim == 2:
+        if part.estimate.ndim == 2 and call.estimator == "binary" and "event_level" in call.metric.options:
+            estimate = num(part.estimate[:, call.event])
+        elif part.estimate.ndim == 2:
             columns = [part.estimate[:, code] for code in range(part.classes)]
             estimate = Matrix(np.column_stack(columns).astype(np.float64), levels.names)
         else:

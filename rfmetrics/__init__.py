@@ -6,7 +6,7 @@ yardstick's are in `rfmetrics.yardstick`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rfmetrics.inputs.labels import factor
+from rfmetrics.inputs.factors import factor
 from rfmetrics.npel import classAcc
 from rfmetrics.rbase.conditions import InputError, MetricWarning
 from rfmetrics.rbase.missing import NA, is_na, is_nan
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rfmetrics.inference.comparison import compare
     from rfmetrics.inference.delong import delong
     from rfmetrics.inference.intervals import bootstrap
-    from rfmetrics.inputs.rasters import raster_classes
+    from rfmetrics.inputs.factors import raster_classes
     from rfmetrics.rfsrc.concordance import get_cindex
     from rfmetrics.rfsrc.survival import get_auct_survival, get_brier_survival, plotBrierAUC, survival_forest
     from rfmetrics.sklearn import from_sklearn, scorer
@@ -41,7 +41,7 @@ _LAZY = {
     "get_cindex": "rfsrc.concordance",
     "per_class": "inference.classes",
     "plotBrierAUC": "rfsrc.survival",
-    "raster_classes": "inputs.rasters",
+    "raster_classes": "inputs.factors",
     "read_rds": "files.rds",
     "scorer": "sklearn",
     "survival_forest": "rfsrc.survival",

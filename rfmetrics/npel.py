@@ -1,18 +1,24 @@
 """NPEL.Classification's ``classAcc``."""
 
+from collections.abc import Sequence
 import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import CLASS, Metric
-from rfmetrics.inputs.containers import as_vector, holds_numbers
-from rfmetrics.inputs.data import Data, numeric_data, paired_weights
-from rfmetrics.inputs.labels import as_labels, like, union_levels
+from rfmetrics.containers.adapters import adapt, column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.labels import as_labels, check_comparable
+from rfmetrics.inputs.levels import union_levels
+from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import flag
-from rfmetrics.inputs.partitioned import also_partitioned
+from rfmetrics.inputs.readers import Reader, numeric_data
+from rfmetrics.inputs.vectors import cells, element_names
+from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_order
 from rfmetrics.rbase.missing import NA, is_not_available
@@ -47,6 +53,7 @@ def classAcc(
     fen    1.0
     dtype: float64
     """
+    pred = adapt(pred, "pred")
     if holds_numbers(pred, "pred") if continuous is None else flag(continuous, "continuous"):
         if weights is not None:
             raise InputError(
@@ -55,19 +62,18 @@ def classAcc(
         if classNames is not None:
             warn("`classNames` is ignored: `pred` holds numbers, not classes.")
         return _of_numbers(numeric_data(valid, pred, names=_NAMES).rows, check_whole=continuous is None)
-    table, classes = _confusion(_class_data(valid, pred, weights))
+    table, classes = _confusion(Reader(_classes, 2)(valid, pred, weights, _NAMES))
     return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))
 
 
-@also_partitioned(True, True)
-def _class_data(valid: Any, pred: Any, weights: Any = None, names: tuple[str, ...] = _NAMES) -> Data:
+def _classes(valid: Column, pred: Column, weights: Array | None, names: Sequence[str]) -> Data:
     """Unlike the other packages' inputs, these two need not share their levels."""
     observed, predicted = as_labels(valid, names[0]), as_labels(pred, names[1])
-    checked = paired_weights(names, (valid, pred, weights), observed.codes, predicted.codes)
-    observed, predicted = like(observed, predicted.levels), like(predicted, observed.levels)
+    if not (observed.levels.declared or predicted.levels.declared):
+        check_comparable(observed.levels, predicted.levels, names)
     levels = union_levels(observed.levels, predicted.levels, names)
     truth, estimate = observed.relevel(levels).codes, predicted.relevel(levels).codes
-    return Data(Rows(truth, estimate, checked, len(levels.names) or 1, predicts_classes=True), names, levels)
+    return Data(Rows(truth, estimate, weights, len(levels.names) or 1, predicts_classes=True), names, levels)
 
 
 def _confusion(data: Data) -> tuple[Array, list[str]]:
@@ -92,7 +98,9 @@ def _as_numbers(names: list[str]) -> list[float] | None:
 
 
 def _renamed(classes: list[str], class_names: Any) -> list[str]:
-    names = [str(name) for name in as_vector(class_names, "classNames")]
+    column = column_of(class_names, "classNames")
+    names = list(map(str, cells(column, "classNames")))
+    check_named_in_order(element_names(column), range(1, len(names) + 1), "classNames", "the classes")
     numbers = _as_numbers(classes)
     if numbers is None:
         warn("`classNames` is ignored: it names numbered classes, and these have text labels.")

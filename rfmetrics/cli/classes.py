@@ -1,47 +1,39 @@
 """--levels and --event, which arrive as text, in the type of the file's labels."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from functools import partial
 
-import numpy as np
-import pandas as pd
-
+from rfmetrics.containers.column import Column, Order
+from rfmetrics.containers.frame import Frame
 from rfmetrics.files.cells import plain_values
-from rfmetrics.inputs.labels import Labels, as_labels, declared_levels, factor, like
-from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.inputs.labels import Labels, as_labels, on_levels
+from rfmetrics.inputs.levels import factor_levels
+from rfmetrics.inputs.partitioned import levels_of
+from rfmetrics.rbase.conditions import InputError
 
 
-def _labels(column: Any) -> Labels:
-    """Of a Dask column, only the distinct ones."""
-    values = column if isinstance(column, pd.Series) else column.drop_duplicates().compute()
-    return as_labels(values, str(column.name))
-
-
-def with_levels(frame: Any, names: Sequence[str], texts: Sequence[str], ordered: bool) -> Any:
+def with_levels(frame: Frame, names: Sequence[str], texts: Sequence[str], ordered: bool) -> Frame:
     """Make these columns factors. A label that is not among the levels would become missing, so it is refused."""
-    found = {name: _labels(frame[name]) for name in names}
-    is_text = any(labels.levels.is_text for labels in found.values())
-    levels = list(texts) if is_text else list(plain_values(texts).values())
-    declared, factors = declared_levels(levels), {}
-    for name, labels in found.items():
-        own = like(labels, declared).levels
-        unlisted = np.flatnonzero(~np.isin(own.names, declared.names))
-        if strays := [own.values[code] for code in unlisted if not own.declared or code in labels.codes]:
-            raise InputError(
-                f"{name!r} holds {listing(strays)}, which --levels does not list. List every class."
-            )
-        factors[name] = factor(labels if isinstance(frame, pd.DataFrame) else frame[name], levels, ordered)
-    if isinstance(frame, pd.DataFrame):  # assign() would copy every column in pandas 2
-        return pd.DataFrame({name: frame[name].array for name in frame} | factors, copy=False)
-    return frame.assign(**factors)
+    order = Order.ORDERED if ordered else Order.FACTOR
+    return frame.changed({name: partial(_as_factor, texts, order, name) for name in names})
 
 
-def event_level(event: str, truth: Any) -> Any:
+def _as_factor(texts: Sequence[str], order: Order, name: str, column: Column) -> Column:
+    labels = as_labels(column, name)
+    as_typed, as_values = (factor_levels([*own], "levels", order) for own in (texts, plain_values(texts).values()))
+    codes = on_levels(as_typed if labels.levels.is_text else as_values, name, labels.coded.column()).values
+    return Labels(codes, as_values).coded.column()
+
+
+def event_level(event: str, frame: Frame, truth: str) -> Hashable:
     """The library's `event_level`, which takes "first" and "second" for places."""
-    if event in ("first", "second") and event in _labels(truth).levels.names:
+    value: Hashable = plain_values([event])[event]
+    if value == event and event not in ("first", "second"):
+        return event
+    if event not in levels_of(frame, {truth: "truth"})[truth].names:
+        return value
+    if value == event:
         raise InputError(
             f"--event {event} could be the class or its place. Leave it out, and put the event first in --levels."
         )
-    value = plain_values([event])[event]
-    is_label = value != event and truth.dtype.kind == "O" and event in _labels(truth).levels.names
-    return event if is_label else value
+    return event

@@ -1,5 +1,6 @@
 """`rfmetrics score` and `rfmetrics list`."""
 
+from rfmetrics.distributed.progress import progress
 from contextlib import ExitStack
 from typing import Any
 
@@ -56,16 +57,13 @@ def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **
         raise rf.InputError("--times, --confidence and --seed are for --intervals. Add it.")
     job = Job(**given)
     with ExitStack() as stack:
+        stack.enter_context(progress())
         if scheduler is not None:
             stack.enter_context(_client(scheduler))
         loaded = job.load(per_class, lazy=scheduler is not None)
         function: Any = rf.per_class(loaded.metrics) if per_class else loaded.metrics
         if intervals:
             function = rf.bootstrap(function, **resampling)
-        if not isinstance(loaded.frame, pd.DataFrame):
-            from rfmetrics.distributed.progress import progress
-
-            stack.enter_context(progress())
         result = job.call(function, loaded)
     click.echo(FORMATS[form](result), nl=False, color=True)  # color: a label's bytes stay as they are
 

@@ -1,5 +1,7 @@
 """From the options to a metric set and the frame that it scores."""
 
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.adapters import frame_of
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +17,10 @@ from rfmetrics.rbase.conditions import InputError, nearest
 
 
 class Loaded(NamedTuple):
-    """A set, a pandas or Dask frame, and the options of the set's call."""
+    """A set, the frame, and the options of the set's call."""
 
     metrics: MetricSet
-    frame: Any
+    frame: Frame
     options: dict[str, Any]
 
 
@@ -60,10 +62,11 @@ class Job:
         pair = [self.truth, *([self.estimate] if self.estimate else [])]
         classes, numbers = (pair, [*self.prob]) if task == CLASSES else ([], pair)
         frame = table.frame(classes, self.by, numbers + ([self.weights] if self.weights else []))
+        frame = frame_of(frame)
         if self.levels:
             frame = with_levels(frame, classes, self.levels, any(m.kind is ORDERED_PROB for m in metrics))
         if self.event is not None:
-            options["event_level"] = event_level(self.event, frame[self.truth])
+            options["event_level"] = event_level(self.event, frame, self.truth)
         return Loaded(MetricSet(metrics), frame, options)
 
     def call(self, function: Callable[..., Any], loaded: Loaded) -> Any:

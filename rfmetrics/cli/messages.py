@@ -29,7 +29,7 @@ _OPTIONS = {
 _REWORDINGS: tuple[tuple[str, Any], ...] = (
     (r"`\*?columns\[(.+?)\]`", r"--prob \1"),
     (r"`\*?(\w+)`", lambda found: _OPTIONS.get(found[1], found[0])),
-    (r"event_level=(.+), or make it a factor with rf\.factor\(\)", lambda found: _event(found[1])),
+    (r"""event_level=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+\(.*?\)|[-+\w]+(?:\.\d+)?)""", lambda found: _event(found[1])),
     (r"Call \.compute\(\) first\.", "Score one file, without --scheduler."),
     (r" If a class is rare, `strata`.*", ""),
     (r"rf\.factor\([^()]*\)", "--levels"),
@@ -40,9 +40,9 @@ _REWORDINGS: tuple[tuple[str, Any], ...] = (
 def _event(literal: str) -> str:
     try:
         label = str(literal_eval(literal))
-    except (ValueError, SyntaxError):  # a date, say
-        label = "CLASS"
-    return f"--event {shlex.quote(label)}, or list it first in --levels"
+    except (ValueError, SyntaxError):  # a date, as in Timestamp('2020-01-02 00:00:00')
+        label = literal.split("'")[1] if "'" in literal else literal
+    return f"--event {shlex.quote(label)}"
 
 
 def printable(text: str) -> str:

@@ -1,11 +1,4 @@
-"""The same calls on Dask. Each partition is read and summarised by the in-memory code, and the summaries merge.
+"""Summaries of rows that stay in Dask's partitions. Each is summarised by the in-memory code, and those merge.
 
-Work runs on whatever client or scheduler is active.
+Work runs on whatever client or scheduler is active. Dask is imported only once its objects arrive.
 """
-
-try:
-    import dask.dataframe  # noqa: F401
-except ImportError as error:
-    raise ImportError('This needs Dask: pip install ".[dask]" in the rfmetrics checkout.') from error
-
-from rfmetrics.distributed import ranking, rows  # noqa: F401  (they register how summaries are computed)

@@ -5,6 +5,7 @@ tallies its distinct scores and sends each to its range, with what lies above th
 ranked by itself.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,12 +14,10 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.distributed.progress import compute
-from rfmetrics.distributed.rows import PartitionedRows, ReadPart
-from rfmetrics.distributed.tasks import map_and_merge, on_each
-from rfmetrics.engine.evaluate import r_arithmetic
-from rfmetrics.summaries.areas import Area, Contrast, Height, area_under, contrast_area, tally
+from rfmetrics.distributed.tasks import ReadPart, map_and_merge, on_each
+from rfmetrics.summaries.areas import Area, Contrast, Height, area_under, tally
 from rfmetrics.summaries.ranking import Ranking, Scored
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 
 ROWS_PER_RANGE = 2_000_000
 _LEAST_RANGES = 8
@@ -34,16 +33,16 @@ class _Cuts(NamedTuple):
     score: Array
 
 
-@contrast_area.register
-def _contrast_area(rows: PartitionedRows, contrast: Contrast, height: Height) -> Area:
-    sample = map_and_merge(partial(_sample, rows.read, contrast), np.concatenate, rows.parts)
-    area = np.zeros((len(Area._fields), rows.n_groups))
+def partitioned_area(empty: Rows, parts: Sequence[Any], read: ReadPart, contrast: Contrast, height: Height) -> Area:
+    """`read` turns each of the delayed `parts` into rows like the `empty` ones."""
+    sample = map_and_merge(partial(_sample, read, contrast), np.concatenate, parts)
+    area = np.zeros((len(Area._fields), empty.n_groups))
     if len(sample):
-        cuts = _cuts(sample, len(rows.parts))
+        cuts = _cuts(sample, len(parts))
         no_cuts = _Cuts(np.zeros(0, np.intp), np.zeros(0))
         tallies = dd.from_delayed(
-            on_each(partial(_ranged_tally, rows.read, contrast, cuts), rows.parts),
-            meta=_tally_frame(rows.empty, contrast, no_cuts),
+            on_each(partial(_ranged_tally, read, contrast, cuts), parts),
+            meta=_tally_frame(empty, contrast, no_cuts),
             verify_meta=False,
         )
         ranges = tallies.set_index("range", divisions=list(range(len(cuts.score) + 2)))
@@ -52,7 +51,7 @@ def _contrast_area(rows: PartitionedRows, contrast: Contrast, height: Height) ->
         np.add.at(area[0], groups.astype(np.intp), totals)
         for side, running in zip(area[1:], sides, strict=True):  # a group's last range has counted it all
             np.maximum.at(side, groups.astype(np.intp), running)
-    return Area(*area.reshape(len(area), *rows.group_shape))
+    return Area(*area.reshape(len(area), *empty.group_shape))
 
 
 def _sample(read: ReadPart, contrast: Contrast, part: Any) -> Array:

@@ -1,5 +1,7 @@
 """The vector form and the frame form of every metric."""
 
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.containers.adapters import is_vector
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,11 +14,7 @@ from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.tables import table_data
 from rfmetrics.summaries.requests import Request, summarise, summarise_together
-from rfmetrics.summaries.rows import Values
-
-#: Decorates a function so that it divides by zero and overflows as R does: in silence.
-r_arithmetic = np.errstate(all="ignore")
-
+from rfmetrics.summaries.rows import Values, r_arithmetic
 
 @r_arithmetic
 def evaluate(metric: Metric, data: Data, options: Mapping[str, Any]) -> Values:
@@ -35,8 +33,10 @@ def score_frame(
 ) -> Any:
     """The frame form. `estimate` is a tuple of columns for a kind that takes R's ``...``."""
     if truth is None and estimate is None and metric.kind.name == "class":
-        calls = [metric.prepare(table_data(data, case_weights, by), options)]
+        calls = [metric.prepare(table_data(data, case_weights, by, metric.transposable), options)]
         return tidy_table(calls, run_calls(calls))
+    if metric.vector is not None and is_vector(data):
+        raise InputError(f"`data` is a {type(data).__name__}, not a frame. For vectors use {metric.name}_vec().")
     columns, estimate = (estimate, None) if metric.kind.takes_columns else ((), estimate)
     return score_source([(metric, options)], Source(data, truth, columns, estimate, case_weights, by))
 
@@ -49,7 +49,20 @@ def score_source(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: So
 
 def prepare_calls(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: Source) -> list[Call]:
     """Check every member before any is computed."""
-    return [metric.prepare(source.read(metric.kind, metric.within), options) for metric, options in members]
+    calls = [metric.prepare(source.read(metric.kind, metric.within), options) for metric, options in members]
+    if len(source.selected.columns) == 1:
+        _check_one_class(source.selected.columns[0], [call for call in calls if call.metric.kind.takes_columns])
+    return calls
+
+
+def _check_one_class(column: object, calls: Sequence[Call]) -> None:
+    readers = {call.event: call for call in calls}
+    if len(readers) > 1:
+        said = " but ".join(f"{call.metric.name}() as {call.data.levels.names[code]!r}" for code, call in readers.items())
+        raise InputError(
+            f"The column {column!r} is one class's, yet this set reads it in two ways: {said}. Say whose it is with "
+            "`event_level`; a metric that has fixed another goes in a call of its own."
+        )
 
 
 @r_arithmetic
@@ -61,7 +74,7 @@ def run_calls(calls: Sequence[Call]) -> list[Values]:
     for call in calls:
         wanted.setdefault(call.data.rows, {}).update(dict.fromkeys(call.requests))
     jobs = {rows: list(requests) for rows, requests in wanted.items()}
-    for rows, answers in zip(jobs, summarise_together(calls[0].data.rows, jobs), strict=True):
+    for rows, answers in zip(jobs, summarise_together(jobs), strict=True):
         wanted[rows].update(zip(jobs[rows], answers, strict=True))
     return [call.finish([wanted[call.data.rows][request] for request in call.requests]) for call in calls]
 

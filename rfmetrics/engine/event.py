@@ -1,38 +1,75 @@
 """Which of two classes is the event."""
 
-from numbers import Real
-
-import numpy as np
+from functools import partial
 
 from rfmetrics.engine.metric import Call
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.names import (
+    check_column_per_class,
+    check_complementary,
+    check_event_column,
+    column_count,
+    naming_of,
+)
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.rbase.levels import level_name
 
 _POSITIONS = {"first": 0, "second": 1}
 
 
-def settle_event(call: Call, matters: bool = True) -> None:
+def event_of(data: Data, given: object, metric: str, matters: bool = True) -> int:
     """Read `event_level`: "first", "second" or the label itself. If it `matters`, plain labels need one."""
-    levels, given = call.data.levels, call.options.get("event_level")
+    levels = data.levels
     if given is None:
-        if matters and not levels.declared:
-            raise InputError(
-                f"`{call.data.names[0]}` has plain labels ({listing(levels.values)}), and {call.metric.name}() "
-                "depends on which is the event: R takes the first, scikit-learn the second. "
-                f"Say which, as in event_level={levels.values[-1]!r}, or make it a factor with rf.factor()."
-            )
-    elif isinstance(given, str) and given in _POSITIONS:
-        call.event = _POSITIONS[given]
-        if not levels.declared and given in levels.names and levels.names.index(given) != call.event:
+        if levels.declared or levels.event is not None:
+            return levels.event or 0
+        if matters:
+            raise InputError(_ask_for_event(data, metric))
+        return int(data.scores is not None)  # a rare second class has the more exact column
+    if isinstance(given, str) and given in _POSITIONS:
+        event = _POSITIONS[given]
+        if not levels.declared and given in levels.names and levels.names.index(given) != event:
             raise InputError(
                 f"`event_level` {given!r} is both a position and one of the labels {listing(levels.names)}. "
                 "Put the event first with rf.factor(x, levels=[...])."
             )
-    elif (name := level_name(given)) in levels.names:
-        call.event = levels.names.index(name)
-    elif isinstance(given, Real | np.bool_) and given in levels.values:  # True and 1
-        call.event = levels.values.index(given)
-    else:
+        if levels.doubted and matters and given not in levels.names:
+            raise InputError(f"`{data.names[0]}` {levels.lost_order}, so none is {given}. Name the event: {_either(data)}.")
+        return event
+    if (event := levels.find(given)) < 0:
         raise InputError(
             f"`event_level` is {given!r}. Use 'first', 'second' or a class: {listing(levels.values)}."
         )
+    return event
+
+
+def _ask_for_event(data: Data, metric: str) -> str:
+    which = "which"
+    if data.scores is not None and column_count(data) == 1:
+        which = f"whose probability `{data.names[1]}` is"
+    return (
+        f"`{data.names[0]}` has plain labels ({listing(data.levels.values)}), and {metric}() depends on which is "
+        f"the event: R takes the first, scikit-learn the second. Say {which}: {_either(data)}."
+    )
+
+
+def _either(data: Data) -> str:
+    """Both classes, as the choice is not ours; or the one that a column's name points to."""
+    values, naming = data.levels.values, naming_of(data)
+    if naming is not None and len(naming.classes) == 1 and naming.classes[0] >= 0 and not naming.firm:
+        values = (values[naming.classes[0]],)
+    return " or ".join(f"event_level={value!r}" for value in values)
+
+
+def settle_event(call: Call, matters: bool = True) -> None:
+    """The event of two classes, checked against any scores.
+
+    Beside plain labels those may be both columns of ``predict_proba``. A single column's class always `matters`.
+    """
+    data, given = call.data, call.options.get("event_level")
+    both = data.scores is not None and column_count(data) == 2 and (data.scores.both or not data.levels.declared)
+    call.event = event_of(data, given, call.metric.name, matters or (data.scores is not None and not both))
+    if both:
+        check_column_per_class(data)
+        call.data = data._replace(rows=data.rows.map(partial(check_complementary, data.names[1])))
+    elif data.scores is not None:
+        check_event_column(data, call.event, stated=given is not None)

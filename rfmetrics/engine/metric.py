@@ -6,9 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rfmetrics.inputs.data import Data, class_data, numeric_data, score_data
+from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
+from rfmetrics.containers.frame import Frame
+from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.options import flag
-from rfmetrics.inputs.partitioned import NEEDS_ALL_ROWS, PartitionedInput
+from rfmetrics.inputs.readers import Reader, class_data, numeric_data, score_data
+from rfmetrics.inputs.selection import Selection, class_columns, numeric_columns, score_columns
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA, anywhere
 from rfmetrics.summaries.confusion import MISSING
@@ -22,26 +25,23 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Kind:
     """What a metric compares. Kinds of one `family` can share a set, where `rank` orders their rows.
 
-    `read` takes truth, estimate and weights. In a frame the estimate is R's ``...`` if `takes_columns`.
-    A kind whose inputs are not single columns reads a frame itself: `from_frame` gets the `Source` and the
-    name of its estimate.
+    `read` takes vectors, and `from_frame` the columns of a frame, where the estimate is R's ``...`` if
+    `takes_columns`.
     """
 
     name: str
     description: str
     family: str
     rank: int
-    read: Callable[..., Data]
+    read: Reader
+    from_frame: Callable[[Selection, Frame], Data]
     takes_columns: bool = False
-    from_frame: Callable[[Any, Any], Data] | None = None
 
 
-CLASS = Kind("class", "class", "classification", 0, class_data)
-PROB = Kind("prob", "probability", "classification", 1, score_data, takes_columns=True)
-ORDERED_PROB = Kind(
-    "ordered_prob", "ordered probability", "classification", 1, score_data, takes_columns=True
-)
-NUMERIC = Kind("numeric", "numeric", "numeric", 0, numeric_data)
+CLASS = Kind("class", "class", "classification", 0, class_data, class_columns)
+PROB = Kind("prob", "probability", "classification", 1, score_data, score_columns, True)
+ORDERED_PROB = Kind("ordered_prob", "ordered probability", "classification", 1, score_data, score_columns, True)
+NUMERIC = Kind("numeric", "numeric", "numeric", 0, numeric_data, numeric_columns)
 
 #: Every mirrored function by its Python name. `rfmetrics.catalog` imports them all.
 REGISTRY: dict[str, "Metric"] = {}
@@ -70,6 +70,8 @@ class Metric:
     weights_repeat_rows: bool = True
     #: Whether the result depends on the order of the rows.
     ordered_rows: bool = False
+    #: Whether swapping the truth and the estimate changes nothing.
+    transposable: bool = False
     #: A column that splits each group further, for the formula to compare the parts.
     within: Any = None
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -143,7 +145,7 @@ class Call:
         needs = metric.needs(self) if callable(metric.needs) else metric.needs
         self.requests = (*needs, MISSING) if self.keeps_missing else needs
         if not data.rows.in_memory and any(request.needs_rows for request in needs):
-            raise PartitionedInput(f"{metric.name}() {NEEDS_ALL_ROWS}")
+            raise InputError(f"{metric.name}() {NEEDS_ALL_ROWS}")
 
     def finish(self, answers: Sequence[Any]) -> Values:
         """Apply the formula to the answers to `requests`."""

@@ -1,5 +1,6 @@
 """Metrics called together."""
 
+from rfmetrics.inputs.outcomes import ranking_data
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -54,6 +55,13 @@ class MetricSet:
                     f"`estimate` is one column, but got {listing(columns)}. Name it: estimate=..."
                 )
             estimate, columns = next(iter(columns)), ()
+        ranked = {m.kind.name.removesuffix("_survival") for m in self.metrics if m.kind.read is ranking_data}
+        if len(ranked) > 1 and not isinstance(estimate, Mapping):
+            keys = ", ".join(f"{key!r}: ..." for key in sorted(ranked))
+            raise InputError(
+                f"`estimate` is one column, but these metrics score different predictions. Name each, as in "
+                f"estimate={{{keys}}}."
+            )
         return Source(data, truth, columns, estimate, weights, by)
 
     def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:

@@ -1,33 +1,31 @@
 """The arguments of a frame form. Each column is read once, however many metrics use it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
-from rfmetrics.engine.metric import CLASS, Kind
-from rfmetrics.inputs.data import Data, score_data
-from rfmetrics.inputs.frames import expand_columns, frame_and_keys, get_column
-from rfmetrics.inputs.groups import Groups, group_rows
-from rfmetrics.inputs.labels import Labels
-from rfmetrics.inputs.numbers import select_scores
-from rfmetrics.inputs.partitioned import backend, is_partitioned
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.frame import Change
+from rfmetrics.containers.from_dask import PartitionedFrame
+from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
+from rfmetrics.engine.metric import Kind
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.groups import Groups
+from rfmetrics.inputs.partitioned import groups_of, read_parts, settlers
+from rfmetrics.inputs.selection import Selection, expand_columns, frame_and_keys
 from rfmetrics.rbase.conditions import InputError
 
 
 class Source:
-    """A frame, and the names of its truth, estimate, weight and grouping columns."""
-
-    def __new__(cls, data: Any, *_: Any) -> "Source":
-        return object.__new__(backend("frames").PartitionedSource if is_partitioned(data) else cls)
+    """A frame, the columns that a call `selected`, and the `keys` that group its rows."""
 
     def __init__(
         self, data: Any, truth: Any, columns: tuple[Any, ...], estimate: Any, weights: Any, by: Any
     ) -> None:
         self.frame, self.keys = frame_and_keys(data, by)
-        self.truth, self.estimate, self.weights = truth, estimate, weights
-        self.columns = expand_columns(self.frame, columns)
-        self._ungrouped: dict[Any, Data] = {}
-        self._grouped: dict[Any, Data] = {}
-        self._groups: dict[Any, Groups] = {}
+        self.selected = Selection(truth, expand_columns(self.frame, columns), estimate, weights)
+        self._data: dict[Hashable, Data] = {}
+        self._groups: dict[Hashable, Groups] = {}
 
     def read(self, kind: Kind, within: Any = None) -> Data:
         """The data that a kind of metric scores, in groups that the column `within` splits further."""
@@ -35,36 +33,43 @@ class Source:
             raise InputError(
                 f"`by` includes {within!r}, the column this metric compares across. Leave it out."
             )
-        estimate = self.estimate.get(kind.name) if isinstance(self.estimate, Mapping) else self.estimate
-        identity = kind.read, None if kind.takes_columns else repr(estimate)
-        if identity not in self._ungrouped:
-            self._ungrouped[identity] = self._read(kind, estimate)
-        if not self.keys and within is None:
-            return self._ungrouped[identity]
-        if (identity, within) not in self._grouped:
-            self._grouped[identity, within] = self._ungrouped[identity].grouped(self.groups(within))
-        return self._grouped[identity, within]
+        keys = (*self.keys, *([] if within is None else [within]))
+        return self._grouped(kind, keys)
 
     def groups(self, within: Any = None) -> Groups:
         """The groups of `by`, or their parts."""
-        if within not in self._groups:
-            keys = self.keys if within is None else [*self.keys, within]
-            self._groups[within] = group_rows({key: get_column(self.frame, key, "by") for key in keys})
-        return self._groups[within]
+        return self._groups_of((*self.keys, *([] if within is None else [within])))
 
-    def column(self, name: Any, argument: str) -> Any:
+    def column(self, name: Any, argument: str) -> Column:
         """The column that an argument names."""
-        return get_column(self.frame, name, argument)
+        return self.frame.column(name, argument)
 
-    def _read(self, kind: Kind, estimate: Any) -> Data:
-        if kind.from_frame is not None:
-            return kind.from_frame(self, estimate)
-        truth = self.column(self.truth, "truth")
-        weights = None if self.weights is None else self.column(self.weights, "case_weights")
-        if not kind.takes_columns:
-            return kind.read(truth, self.column(estimate, "estimate"), weights)
-        if kind.read is score_data and estimate is not None:
-            classes = self.read(CLASS)  # plain labels take their levels from both class columns
-            truth = Labels(classes.rows.truth, classes.levels)
-        scores = select_scores(self.frame, self.columns, "*columns")
-        return kind.read(truth, scores, weights, ("truth", "*columns", "case_weights"))
+    def _groups_of(self, keys: tuple[Hashable, ...]) -> Groups:
+        if keys not in self._groups:
+            self._groups[keys] = groups_of(self.frame, keys)
+        return self._groups[keys]
+
+    def _grouped(self, kind: Kind, keys: tuple[Hashable, ...]) -> Data:
+        if (identity := (kind.from_frame, keys)) not in self._data:
+            if isinstance(self.frame, PartitionedFrame):
+                self._data[identity] = self._from_parts(self.frame, kind, keys)
+            elif keys:
+                self._data[identity] = self._grouped(kind, ()).grouped(self._groups_of(keys))
+            else:
+                self._data[identity] = kind.from_frame(self.selected, self.frame)
+        return self._data[identity]
+
+    def _from_parts(self, frame: PartitionedFrame, kind: Kind, keys: tuple[Hashable, ...]) -> Data:
+        if kind.read.labelled is None:
+            raise InputError(f"A {kind.description} metric {NEEDS_ALL_ROWS}")
+        levels = self._levels if kind.read.labelled else {}
+        read, used = partial(kind.from_frame, self.selected), [*self.selected.names, *keys]
+        return read_parts(frame, used, read, levels, self._groups_of(keys) if keys else None)
+
+    @cached_property
+    def _levels(self) -> Mapping[Hashable, Change]:
+        assert isinstance(self.frame, PartitionedFrame)
+        labelled = {self.frame.checked(self.selected.truth, "truth"): "truth"}
+        if self.selected.estimate is not None:
+            labelled.setdefault(self.frame.checked(self.selected.estimate_of("class"), "estimate"), "estimate")
+        return settlers(self.frame, labelled)

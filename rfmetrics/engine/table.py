@@ -8,17 +8,10 @@ import pandas as pd
 
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.source import Source
-from rfmetrics.inputs.containers import library_of
+from rfmetrics.containers.frame import Text, pandas_table
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values
-
-
-class Text(NamedTuple):
-    """A column of few distinct texts, ``labels[codes]``, not yet in any library's string type."""
-
-    labels: Sequence[str | None]
-    codes: Array
 
 
 def tidy_table(
@@ -58,31 +51,7 @@ def keyed_table(source: Source | None, groups: Array, columns: Mapping[str, Any]
     keys = source.groups().key_columns(groups) if source is not None and source.keys else {}
     if clash := [name for name in keys if name in columns]:
         raise InputError(f"`by` includes {clash[0]!r}, which the result also has as a column. Rename it.")
-    columns = {**keys, **columns}
-    if source is None or library_of(source.frame) != "polars":
-        return pd.DataFrame(
-            {k: text_column(*v) if isinstance(v, Text) else v for k, v in columns.items()}, copy=False
-        )
-    import polars as pl
-
-    def series(name: str, values: Any) -> Any:
-        if isinstance(values, Text):
-            return pl.Series(name, values.labels, pl.String).gather(values.codes)
-        dtype = source.frame.schema[name] if name in keys else None
-        if (cells := np.asarray(values)).dtype.kind in "iufb" and not (name in keys and pd.isna(cells).any()):
-            return pl.Series(name, cells, dtype)
-        listed = np.where(pd.isna(values), np.array(None), np.asarray(values, dtype=object)).tolist()
-        dtype = dtype or (pl.String if name[0] == "." else pl.Object)
-        return pl.Series(name, listed, dtype, strict=False).cast(dtype)
-
-    return pl.DataFrame([series(name, values) for name, values in columns.items()])
-
-
-def text_column(labels: Sequence[str | None], index: Array) -> Any:
-    """``labels[index]``, converting each label to pandas' string type once."""
-    if len(index) < 1000:
-        return np.array(labels, dtype=object)[index]
-    return pd.Index(labels).array.take(index)
+    return pandas_table(columns) if source is None else source.frame.result({**keys, **columns}, len(keys))
 
 
 def _stacked(pieces: list[Any], lengths: list[int]) -> Any:

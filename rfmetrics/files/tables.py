@@ -1,5 +1,9 @@
 """A table from a file, a folder or a glob, by the ending of its name."""
 
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.from_dask import PartitionedFrame
+from rfmetrics.containers.from_pandas import PandasFrame
+from rfmetrics.inputs.vectors import as_array, as_vector
 import glob
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,19 +24,16 @@ _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".rdata", ".rda", ".feather", ".arrow
 
 
 class TypedTable(NamedTuple):
-    """A pandas or Dask frame from a file that knows the types of its columns."""
+    """From a file that knows the types of its columns."""
 
-    data: Any
+    data: Frame
 
     def sample(self, names: Sequence[str]) -> pd.DataFrame:
-        """These columns; of a Dask frame, their first rows."""
-        columns = self.data[list(dict.fromkeys(names))]
-        if isinstance(columns, pd.DataFrame):
-            return columns
-        heads = (part.compute() for part in columns.partitions)
-        return next((head for head in heads if len(head)), pd.DataFrame(columns=columns.columns))
+        """These columns; of many files, their first part."""
+        frame = self.data.first_part([*names]) if isinstance(self.data, PartitionedFrame) else self.data
+        return pd.DataFrame({name: as_array(as_vector(frame.column(name, name), name)) for name in names}, copy=False)
 
-    def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> Any:
+    def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> Frame:
         return self.data
 
 
@@ -48,13 +49,13 @@ def open_table(
     if form != TextFormat():
         raise InputError(f"--separator, --decimal, --na and --encoding are for text, which {path} is not.")
     if files:
-        return TypedTable(scan_parquet(path, files, wanted))
+        return TypedTable(scan_parquet(files, wanted))
     if suffix in _OTHER_FORMATS:
         raise InputError(
             f"Cannot read {suffix} files. Save {path} as CSV, as Parquet, or with R's saveRDS()."
         )
-    frame = _read_data_frame(path, wanted) if suffix == ".rds" else read_parquet(path, wanted)
-    if frame.empty:
+    frame = PandasFrame(_read_data_frame(path, wanted)) if suffix == ".rds" else read_parquet(path, wanted)
+    if len(frame) == 0:
         raise InputError(f"{path} has no rows.")
     return TypedTable(frame)
 

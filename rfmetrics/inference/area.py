@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic
-from rfmetrics.engine.table import text_column
+from rfmetrics.summaries.rows import r_arithmetic
+from rfmetrics.containers.frame import Text
 from rfmetrics.inference.limits import confidence_level, normal_multiplier
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.npel import classAcc
@@ -107,7 +107,7 @@ def area_adjusted(pred: Any, valid: Any, areas: Any, *, level: float = 0.95) -> 
         ".upper": estimates + multiplier * errors,
     }
     labels = {
-        ".metric": text_column(_METRICS, np.repeat(range(4), [1, classes, classes, classes])),
-        ".level": text_column([*table.index, None], np.append(classes, np.tile(range(classes), 3))),
+        ".metric": Text(_METRICS, np.repeat(range(4), [1, classes, classes, classes])).array(),
+        ".level": Text([*table.index, None], np.append(classes, np.tile(range(classes), 3))).array(),
     }
     return pd.DataFrame(labels | {name: np.where(np.isnan(x), NA, x) for name, x in numbers.items()})

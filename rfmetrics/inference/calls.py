@@ -26,7 +26,7 @@ def frame_or_table_calls(
     members = metrics.members(options)
     takes_table = all(metric.kind.name == "class" and metric.within is None for metric, _ in members)
     if takes_table and truth is None and estimate is None and not columns:
-        table = table_data(data, weights, by)
+        table = table_data(data, weights, by, all(metric.transposable for metric, _ in members))
         return [metric.prepare(table, own) for metric, own in members], None
     source = metrics.source(data, truth, columns, estimate, weights, by)
     return prepare_calls(members, source), source

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.event import settle_event
+from rfmetrics.engine.event import event_of
 from rfmetrics.engine.metric import Call, Metric, metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import frame_or_table_calls
 from rfmetrics.inference.resampling import Resampling
-from rfmetrics.inputs.columns import check_event_column, column_count
+from rfmetrics.inputs.names import check_event_column, column_count
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.labels import Levels
+from rfmetrics.inputs.levels import Levels
+from rfmetrics.containers.column import Order
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request, summarise
@@ -35,16 +36,16 @@ class _PerClass(Metric):
     binary: Metric | None = None
 
     def prepare(self, data: Data, options: Mapping[str, Any]) -> Call:
+        event = 0
         if data.scores is not None and data.rows.classes == 2 and column_count(data) == 1:
-            data = self._with_both_columns(data, options)
-        return Call(self, data, options) if self.binary is None else _OneCallEach(self, data, options)
-
-    def _with_both_columns(self, data: Data, options: Mapping[str, Any]) -> Data:
-        settle_event(call := Call(Metric(self.name, self.kind), data, options))
-        check_event_column(data, call.event, ", or set `event_level`")
-        # Our own metrics only rank, and 1 - p would round small scores into ties.
-        rows = data.rows.map(partial(_both_columns, call.event, 0.0 if self.binary is None else 1.0))
-        return Data(rows, data.names, data.levels, Scores(rows.estimate, data.levels.names), data.groups)
+            event = event_of(data, given := options.get("event_level"), self.name)
+            check_event_column(data, event, stated=given is not None)
+            # Our own metrics only rank, and 1 - p would round small scores into ties.
+            rows = data.rows.map(partial(_both_columns, event, 0.0 if self.binary is None else 1.0))
+            data = data._replace(rows=rows, scores=Scores(rows.estimate, data.levels.names))
+        call = Call(self, data, options) if self.binary is None else _OneCallEach(self, data, options)
+        call.event = event
+        return call
 
 
 def _both_columns(event: int, total: float, rows: Rows) -> Rows:
@@ -81,7 +82,7 @@ class _OneCallEach(Call):
         scores = None if data.scores is None else Scores(no_rows.estimate, None)
         self.parts = []
         for name in data.levels.names:
-            levels = Levels((name, f"not {name}"), (name, f"not {name}"), declared=True)
+            levels = Levels((name, f"not {name}"), (name, f"not {name}"), Order.FACTOR)
             own = {**options, "estimator": "binary", "event_level": "first"}
             self.parts.append(
                 metric.binary.prepare(Data(no_rows, data.names, levels, scores, data.groups), own)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import model_source

@@ -10,7 +10,7 @@ from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import Call
 from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import Sample
-from rfmetrics.inputs.encoding import Encoded
+from rfmetrics.containers.column import Coded, Dictionary
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array, Rows
@@ -66,7 +66,7 @@ def _resampled(call: Call, base: Rows, counts: Array) -> tuple[Rows, Groups | No
     lines, parts = np.divmod(occurring, base.n_groups)
     within = call.data.groups.keys[call.metric.within]
     keys = {
-        None: Encoded(lines, pd.RangeIndex(len(counts))),
+        None: Coded(lines, Dictionary(np.arange(len(counts)))),
         call.metric.within: within._replace(codes=within.codes[parts]),
     }
     return rows.replace(groups=codes, n_groups=len(occurring)), Groups(codes, len(occurring), keys)
@@ -79,8 +79,7 @@ def _replica(call: Call, rows: Rows, groups: Groups | None) -> Call:
     weights or rarest class.
     """
     replica = copy(call)
-    replica.data = copy(call.data)
-    replica.data.rows, replica.data.groups = rows, groups
+    replica.data = call.data._replace(rows=rows, groups=groups)
     replica.silenced = np.ones(rows.n_groups, bool)
     if call.parts:
         replica.parts = [_replica(part, rows, groups) for part in call.parts]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call, metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits

@@ -1,27 +1,29 @@
 """The same rows under many sets of weights. What does not depend on the weights is computed once."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from rfmetrics.summaries.pairwise import CountUsable, HandTill
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.areas import Area, Contrast, HandTill, Height, RankedArea, contrast_area
+from rfmetrics.summaries.areas import Area, Contrast, Height, RankedArea
 from rfmetrics.summaries.blocks import dot
 from rfmetrics.summaries.ranking import Ranking, Steps
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.summaries.sums import SumLoss, Sums
 
 
-class Reweighted(Rows):
+class Reweighted(Deferred):
     """Each line of `counts` is a group. A single line is left ungrouped, which summaries do faster."""
 
     def __init__(self, base: Rows, counts: Array) -> None:
         super().__init__(
-            base.truth, base.estimate, None, base.classes, base.predicts_classes, n_groups=len(counts)
+            base.truth, base.estimate, base.weights, base.classes, base.predicts_classes, n_groups=len(counts)
         )
-        self.base = base
+        self.base, self.counts = base, counts
         lines = counts if len(counts) > 1 else counts[0]
         self.lines: Array = lines if base.weights is None else lines * base.weights
 
@@ -44,13 +46,28 @@ class Reweighted(Rows):
         tiled: Rows = self.base.cache[key]
         return tiled.replace(weights=self.doubles.ravel())
 
+    def summarise(self, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
+        return [_summarise(rows, requests) for rows, requests in jobs.items()]
 
-@summarise.register
+    def area(self, contrast: Contrast, height: Height) -> Area:
+        plain = contrast._replace(class_weights=None)
+        if (key := ("sides", plain)) not in self.base.cache:
+            self.base.cache[key] = SortedSides(self.base, plain)
+        weights = self.lines
+        if contrast.class_weights is not None:
+            weights = weights * contrast.class_weights.take(self.truth, axis=-1)
+        sides: SortedSides = self.base.cache[key]
+        return sides.area(weights, height)
+
+
 def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
     answers: dict[Request, Any] = {}
     for request in requests:
         if isinstance(request, RankedArea | HandTill):
             answers[request] = request.of(rows)
+        elif isinstance(request, CountUsable) and not request.weighted:  # a row counts as often as it is drawn
+            base = rows.base if rows.weights is None else rows.base.replace(weights=rows.weights > 0)
+            (answers[request],) = summarise(Reweighted(base, rows.counts), [replace(request, weighted=True)])
         elif type(request) is SumLoss and (terms := _terms(rows.base, request)) is not None:
             answers[request] = Sums(dot(rows.doubles, terms), rows.doubles.sum(axis=-1))
     if others := [request for request in requests if request not in answers]:
@@ -78,15 +95,9 @@ class SortedSides:
     """
 
     def __init__(self, rows: Rows, contrast: Contrast) -> None:
-        numbers = np.arange(float(len(rows)))
-        if rows.weights is not None and np.isnan(rows.weights).any():
-            kept = np.flatnonzero(~np.isnan(rows.weights))
-            rows, numbers = rows.take(kept), numbers[kept]
-        # Standing in for the weights, the row numbers pass through the contrast's own choice of rows.
-        scored = contrast.select(rows.replace(weights=numbers), keep_weightless=True)
-        ranking = Ranking(scored._replace(weights=None), keep_rows=True)
-        assert scored.weights is not None
-        ranked = scored.weights[ranking.rows].astype(np.intp)
+        kept = contrast.usable(rows)
+        ranking = Ranking(contrast.select(rows.take(kept).replace(weights=None)), keep_rows=True)
+        ranked = kept[ranking.rows]
         self.positives, self.negatives = ranked[ranking.positive], ranked[~ranking.positive]
         tp, fp, tp_above, fp_above = np.hstack(
             [np.zeros((4, 0)), *(np.array(steps[:4]) for steps in ranking.steps())]
@@ -115,15 +126,3 @@ def _running(weights: Array, rows: Array) -> Array:
     sums = np.zeros((*weights.shape[:-1], len(rows) + 1))
     sums[..., 1:] = weights.take(rows, axis=-1).cumsum(axis=-1)
     return sums
-
-
-@contrast_area.register
-def _contrast_area(rows: Reweighted, contrast: Contrast, height: Height) -> Area:
-    plain = contrast._replace(class_weights=None)
-    if (key := ("sides", plain)) not in rows.base.cache:
-        rows.base.cache[key] = SortedSides(rows.base, plain)
-    weights = rows.lines
-    if contrast.class_weights is not None:
-        weights = weights * contrast.class_weights.take(rows.truth, axis=-1)
-    sides: SortedSides = rows.base.cache[key]
-    return sides.area(weights, height)

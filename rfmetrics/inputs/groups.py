@@ -1,26 +1,27 @@
 """R's ``group_by()``: factor levels or the C locale give the order, and the missing group is kept and last."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.encoding import Encoded, encode, recode
-from rfmetrics.rbase.missing import NA
+from rfmetrics.containers.column import Coded, Dictionary, Order, occurring
+from rfmetrics.inputs.encoding import encode
+from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
 from rfmetrics.summaries.rows import Array
 
 
 class Groups(NamedTuple):
-    """`codes` gives each row's group. For each key column, `keys` holds an `Encoded` with a code a group."""
+    """`codes` gives each row's group. For each key column, `keys` has a code a group."""
 
     codes: Array
     size: int
-    keys: dict[Any, Encoded]
+    keys: dict[Hashable, Coded]
 
-    def key_columns(self, index: Array) -> dict[Any, Any]:
+    def key_columns(self, index: Array) -> "dict[Hashable, Array | pd.api.extensions.ExtensionArray]":
         """The keys of the groups in `index`, each in its column's own type."""
-        return {name: _decode(key, index) for name, key in self.keys.items()}
+        return {name: key.take(index).decoded() for name, key in self.keys.items()}
 
     def outer_starts(self) -> Array:
         """Where each run of groups that share all keys but the last begins."""
@@ -30,44 +31,45 @@ class Groups(NamedTuple):
         return np.flatnonzero(changes)
 
 
-def group_rows(columns: Mapping[Any, Any]) -> Groups:
+def group_rows(columns: Mapping[Hashable, object]) -> Groups:
     """Number the combinations of keys that occur."""
     groups = None
     for name, column in columns.items():
         key = _in_order(encode(column, "by"))
-        width = len(key.values) + 1
+        width = len(key.dictionary.values) + 1
         complete = key.codes.min(initial=0) >= 0
-        if groups is None and complete and not key.declared:  # its codes are the groups already
-            groups = Groups(key.codes, width - 1, {name: key._replace(codes=np.arange(width - 1))})
+        if groups is None and complete and occurring(key.codes, width - 1).all():  # its codes are the groups
+            groups = Groups(key.codes, width - 1, {name: Coded(np.arange(width - 1), key.dictionary)})
             continue
         codes = key.codes if complete else np.where(key.codes < 0, np.int32(width - 1), key.codes)
         if groups is not None:
             codes = groups.codes.astype(np.int64) * width + codes
-        occurring = _in_order(encode(codes, "by"))
-        outer, own = np.divmod(np.asarray(occurring.values, dtype=np.int64), width)
-        keys = {} if groups is None else {n: k._replace(codes=k.codes[outer]) for n, k in groups.keys.items()}
-        keys[name] = key._replace(codes=np.where(own == width - 1, -1, own))
-        groups = Groups(occurring.codes, len(own), keys)
+        found = _in_order(encode(codes, "by"))
+        outer, own = np.divmod(np.asarray(found.dictionary.values, dtype=np.int64), width)
+        keys = {} if groups is None else {earlier: coded.take(outer) for earlier, coded in groups.keys.items()}
+        keys[name] = Coded(np.where(own == width - 1, -1, own), key.dictionary)
+        groups = Groups(found.codes, len(own), keys)
     assert groups is not None
     return groups
 
 
-def _in_order(key: Encoded) -> Encoded:
-    if key.declared:
-        return key._replace(values=pd.Index(key.values))
-    values = pd.Index(key.values, tupleize_cols=False)
-    if values.is_monotonic_increasing:
-        return key._replace(values=values)
-    mixed = values.inferred_type.startswith("mixed")
-    order = (values.astype(str) if mixed else values).argsort()
-    return Encoded(recode(key.codes, np.argsort(order), len(order)), values[order])
+def _in_order(key: Coded) -> Coded:
+    if key.dictionary.order >= Order.FACTOR:
+        return key
+    values = pd.Index(key.dictionary.values, tupleize_cols=False)
+    if values.is_monotonic_increasing and not values.hasnans:
+        return Coded(key.codes, Dictionary(values))
+    present = np.flatnonzero(~values.isna())  # a dictionary may hold NaN
+    order = present[_ascending(values[present])]
+    new_codes = np.full(len(values), -1)
+    new_codes[order] = np.arange(len(order))
+    return key.recoded(new_codes, Dictionary(values[order]))
 
 
-def _decode(key: Encoded, index: Array) -> Any:
-    codes = key.codes[index]
-    if key.declared:
-        return pd.Categorical.from_codes(codes, key.values, ordered=key.ordered)
-    if isinstance(key.values.dtype, np.dtype) and key.values.dtype.kind == "f" and (codes < 0).any():
-        return np.append(key.values.to_numpy(np.float64), NA)[codes]
-    values = pd.array(key.values) if key.values.dtype.kind in "iu" and (codes < 0).any() else key.values.array
-    return values.take(codes, allow_fill=True)
+def _ascending(values: pd.Index) -> Array:
+    if not values.inferred_type.startswith("mixed"):
+        return np.asarray(values.argsort())
+    labels = list(map(plain_label, values))
+    if set(map(kind_of, labels)) in ({"numbers"}, {"dates"}):
+        return np.array(level_order(labels), np.intp)
+    return np.argsort(list(map(level_name, labels)), kind="stable")

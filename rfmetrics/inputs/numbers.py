@@ -1,41 +1,59 @@
 """Numeric vectors, weights and score matrices."""
 
+from rfmetrics.containers.from_dask import Partitioned, side_by_side
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import as_array, as_vector, library_of, values_of
-from rfmetrics.inputs.frames import column_names, get_column, is_frame
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Coded, Column, Order
+from rfmetrics.containers.frame import Frame
+from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Columns
 
-_INFINITY_BITS = 0x7FF << 52
+#: Metrics multiply sums of weights, so the largest weight must lie between this and its inverse.
+HEAVIEST_WEIGHT = 1e100
+_WEIGHT_BITS = np.array([1 / HEAVIEST_WEIGHT, HEAVIEST_WEIGHT]).view(np.uint64).tolist()
+_NUMERIC = ("integer", "floating", "mixed-integer-float", "integer-na", "decimal")
 
 
-def as_numbers(x: Any, name: str, logical: bool = True) -> Array:
+def as_numbers(x: object, name: str, logical: bool = True) -> Array:
     """A numeric vector in its own dtype, not copied if that can be avoided."""
-    values = values_of(x) if type(x) is pd.Series else x
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
-        return values
     return _numeric(as_vector(x, name), name, logical)
 
 
-def as_weights(x: Any, name: str) -> Array:
+def holds_numbers(column: Column | Partitioned, name: str) -> bool:
+    """Whether a vector is numeric, rather than a factor, text or logical."""
+    if isinstance(column, Partitioned):
+        column = side_by_side({name: column})[0].column(name, name)
+    vector = as_vector(column, name)
+    if vector.dictionary is not None:
+        return False
+    return pd.api.types.infer_dtype(vector.values, skipna=True) in _NUMERIC
+
+
+def as_weights(x: object, name: str) -> Array:
     """Finite numbers from zero up; missing ones pass."""
     weights = as_numbers(x, name)
-    # As integers, the doubles from +0 to the largest lie below infinity, and all others above: one pass.
-    if weights.dtype == np.float64 and weights.view(np.uint64).max(initial=0) < _INFINITY_BITS:
+    # As integers, the doubles from +0 up are in order and lie below all others: one pass.
+    if weights.dtype == np.float64 and _WEIGHT_BITS[0] <= weights.view(np.uint64).max(initial=0) <= _WEIGHT_BITS[1]:
         return weights
-    low, high = np.fmin.reduce(weights, initial=0), np.fmax.reduce(weights, initial=0)
+    low, high = np.fmin.reduce(weights, initial=0), float(np.fmax.reduce(weights, initial=0))
     if low < 0 or high == np.inf:
         raise InputError(
             f"`{name}` holds {low if low < 0 else high}, but weights must be finite and not negative. "
             "Use 0 to leave a row out."
+        )
+    if high and not 1 / HEAVIEST_WEIGHT <= high <= HEAVIEST_WEIGHT:
+        raise InputError(
+            f"The largest of `{name}` is {high:g}, outside the limits {1 / HEAVIEST_WEIGHT:g} and "
+            f"{HEAVIEST_WEIGHT:g}. Divide them all by it."
         )
     return weights
 
@@ -43,73 +61,73 @@ def as_weights(x: Any, name: str) -> Array:
 class Scores(NamedTuple):
     """One column of scores or several, with their names if they have any.
 
-    `numbered` marks names that are only pandas' default 0, 1, 2, ...
+    `numbered` marks names that are only pandas' default 0, 1, 2, ... If the columns have been put in level
+    order, `given_order` has the class of each as it came. `both` marks a model's own two columns.
     """
 
-    values: Any
-    names: tuple[str, ...] | None
+    values: Array | Columns
+    names: tuple[str, ...] | None = None
     numbered: bool = False
+    given_order: tuple[int, ...] | None = None
+    both: bool = False
 
 
-def as_scores(x: Any, name: str) -> Scores:
+def as_scores(x: object, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
-    if isinstance(x, Scores):
-        return x
-    if type(x) is np.ndarray and x.dtype.kind == "f" and (x.ndim == 1 or (x.ndim == 2 and x.shape[1] > 1)):
-        return Scores(x, None)
-    if isinstance(x, pd.DataFrame) and x.shape[1] > 1 and _is_one_block(x):
-        return Scores(x.to_numpy(), tuple(map(level_name, x.columns)), isinstance(x.columns, pd.RangeIndex))
-    if is_frame(x):
-        scores = select_scores(x, column_names(x), name)
-        return scores._replace(numbered=isinstance(x.columns, pd.RangeIndex))
-    values = as_array(x, name)
-    if values.ndim > 2 or values.shape[1:] == (0,):
+    column = column_of(x, name)
+    values, names = column.values, None if column.names is None else tuple(map(level_name, column.names))
+    if isinstance(values, Frame):
+        assert column.names is not None
+        if not names:
+            raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
+        whole = column.names is values.names
+        if not whole or len(names) == 1 or (matrix := values.matrix()) is None:
+            arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in column.names]
+            return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered)
+        return Scores(matrix, names, values.numbered)
+    if isinstance(values, np.ndarray) and (values.ndim > 2 or values.shape[1:] == (0,)):
         raise InputError(
             f"`{name}` has shape {values.shape}. Pass a row for each case and a column for each class."
         )
-    if values.ndim == 2 and values.shape[1] > 1:
-        return Scores(_numeric(values, name, logical=True), None)
-    label = x.name if isinstance(x, pd.Series) or library_of(x) == "polars" else None
-    return Scores(as_numbers(values, name), None if label is None else (level_name(label),))
+    is_matrix = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
+    return Scores(_numeric(column if is_matrix else as_vector(column, name), name, True), names)
 
 
-def select_scores(frame: Any, columns: list[Any], name: str) -> Scores:
-    """Columns of a frame, without copying them."""
-    if not columns:
-        raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
-    arrays = [as_numbers(get_column(frame, column, name), f"{name}[{column!r}]") for column in columns]
-    return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), tuple(map(level_name, columns)))
+def as_matrix(x: object, name: str) -> Array:
+    """Numbers with a row for each case."""
+    values = as_scores(x, name).values
+    return np.asarray(values[:, None] if values.ndim == 1 else values[:])
 
 
-def _is_one_block(frame: pd.DataFrame) -> bool:
-    """Whether to_numpy() is a view of floats, or a copy too small to matter."""
-    top = frame.iloc[:1].to_numpy() if frame.size > 1 << 16 else None
-    if top is None:
-        return bool(frame.to_numpy().dtype.kind == "f")
-    return top.dtype.kind == "f" and np.may_share_memory(top, frame.iloc[:, 0].to_numpy())
-
-
-def _numeric(values: Any, name: str, logical: bool) -> Array:
+def _numeric(column: Column, name: str, logical: bool) -> Array:
+    values = column.values
+    assert isinstance(values, np.ndarray)
     kind = values.dtype.kind
-    if isinstance(values, pd.Categorical):
-        raise InputError(f"`{name}` is a factor, but must hold numbers. Pass the numeric column.")
+    if column.dictionary is not None:
+        return _decoded(Coded(values, column.dictionary), name, logical)
     if kind == "b" and not logical:
         raise InputError(f"`{name}` is logical, but must hold numbers. Convert it with .astype(float).")
+    if column.missing is not None and column.missing.any():
+        values = np.where(column.missing, np.float64(NA) if kind in "iufb" else np.array(None), values)
     if kind in "iufb":
-        if not isinstance(values, np.ndarray):
-            return np.asarray(values.to_numpy(np.float64, na_value=NA))
-        return values.view(np.uint8) if kind == "b" else values
-    if kind in "mM":
+        return values.view(np.uint8) if kind == "b" and values.itemsize == 1 else values
+    return np.array([_number(cell, name) for cell in values.astype(object).flat], np.float64).reshape(values.shape)
+
+
+def _decoded(coded: Coded, name: str, logical: bool) -> Array:
+    """A dictionary that is no factor only saves space."""
+    values = np.asarray(coded.dictionary.values)
+    if coded.dictionary.order >= Order.FACTOR:
+        raise InputError(f"`{name}` is a factor, but must hold numbers. Pass the numeric column.")
+    if coded.dictionary.values.dtype.kind in "mM":
         raise InputError(f"`{name}` holds dates or durations, but must hold numbers. Convert it to a unit.")
-    cells = np.asarray(values, dtype=object)
-    numbers = [_number(cell, name) for cell in cells.flat]
-    return np.array(numbers, dtype=np.float64).reshape(cells.shape)
+    return np.asarray(np.append(_numeric(Column(values), name, logical), NA)[coded.codes])
 
 
 def _number(cell: object, name: str) -> float:
-    if cell is None or cell is pd.NA:
+    if cell is None or cell is pd.NA or cell is pd.NaT:
         return NA
-    if isinstance(cell, Real | Decimal | np.bool_):
+    if isinstance(cell, Real | Decimal | np.bool_) and not isinstance(cell, np.timedelta64):
         try:
             return float(cell)
         except OverflowError:

@@ -1,16 +1,19 @@
 """Right-censored outcomes: a time and a status for each subject."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import check_paired
-from rfmetrics.inputs.data import YARDSTICK_NAMES, Data, paired_weights
-from rfmetrics.inputs.frames import column_names, get_column, is_frame
-from rfmetrics.inputs.numbers import as_numbers
-from rfmetrics.inputs.row_arrays import RowArray, RowDtype
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.row_arrays import RowArray, RowDtype
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.numbers import as_matrix, as_numbers
+from rfmetrics.inputs.readers import Reader
+from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Rows
@@ -30,7 +33,7 @@ class Surv(RowArray):
     """
 
     def __init__(self, time: Any, event: Any = None) -> None:
-        self.matrix = _right_censored(time, event, ("time", "event"))
+        self.matrix = _right_censored(time_and_status(time, event, ("time", "event")), "event")
         self._dtype = RowDtype(Surv, ("time", "status"))
 
     @property
@@ -50,11 +53,12 @@ class Surv(RowArray):
         return lambda row: "NA" if row[0] != row[0] else f"{row[0]:g}" + {0: "+", 1: ""}.get(row[1], "?")
 
 
-def time_and_status(time: Any, status: Any, names: Sequence[str]) -> Array:
+def time_and_status(time: object, status: object, names: Sequence[str]) -> Column:
     """Two columns of doubles: times from 0 up, and whole status codes from 0 up. Missing values pass."""
-    times = as_numbers(time, names[0], logical=False)
-    codes = np.ones(len(times), np.uint8) if status is None else as_numbers(status, names[1])
-    check_paired(names, (time, status), (len(times), len(codes)))
+    first = as_vector(time, names[0])
+    second = Column(np.ones(len(first), np.uint8)) if status is None else as_vector(status, names[1])
+    times, codes = as_numbers(first, names[0], logical=False), as_numbers(second, names[1])
+    check_paired(names, (len(times), len(codes)), (first.layout, second.layout))
     if (earliest := np.fmin.reduce(times, initial=0)) < 0:
         raise InputError(
             f"`{names[0]}` holds the negative time {earliest:g}. Measure times from the start of follow-up."
@@ -66,11 +70,11 @@ def time_and_status(time: Any, status: Any, names: Sequence[str]) -> Array:
                 f"`{names[1]}` holds {codes[wrong | (codes == np.inf)][0]:g}, which is not a status. Use 0 for "
                 "censored and 1 for an event, and give the time before the status."
             )
-    return np.array([times, codes], np.float64).T
+    return Column(np.array([times, codes], np.float64).T, layout=first.layout or second.layout)
 
 
-def _right_censored(time: Any, status: Any, names: Sequence[str]) -> Array:
-    outcomes = time_and_status(time, status, names)
+def _right_censored(column: Column, name: str) -> Array:
+    outcomes = np.asarray(column.values)
     codes = outcomes[:, 1]
     highest = np.fmax.reduce(codes, initial=0)
     if highest == 2 and np.fmin.reduce(codes) > 0:
@@ -78,48 +82,53 @@ def _right_censored(time: Any, status: Any, names: Sequence[str]) -> Array:
     elif highest > 1:
         found = listing(int(code) for code in np.unique(codes[codes == codes]))
         raise InputError(
-            f"`{names[1]}` holds the status codes {found}, but right-censored data have 0/1, False/True or 1/2 "
+            f"`{name}` holds the status codes {found}, but right-censored data have 0/1, False/True or 1/2 "
             "(censored/event), after the time. For one of several competing events, pass status == its code."
         )
     return outcomes
 
 
-def outcome_columns(x: Any, name: str) -> tuple[Any, Any]:
-    """The time and the status in a `Surv`, a pair, a table of two columns or scikit-survival's array."""
-    values = x.array if isinstance(x, pd.Series) else x
-    if isinstance(values, Surv):
-        values = values.matrix
-    if isinstance(values, tuple) and len(values) == 2 and all(map(pd.api.types.is_list_like, values)):
-        return values[0], values[1]
-    if is_frame(values) and len(columns := column_names(values)) == 2:
-        return get_column(values, columns[0], name), get_column(values, columns[1], name)
-    if isinstance(values, np.ndarray) and values.shape[1:] == (2,):
-        return values[:, 0], values[:, 1]
-    if isinstance(values, np.ndarray) and len(fields := list(values.dtype.names or ())) == 2:
-        time, status = fields[::-1] if values.dtype[0].kind == "b" else fields
-        return values[time], values[status]
+def any_outcomes(x: object, name: str) -> Column:
+    """The `time_and_status` in a `Surv`, a pair, a table of two columns or scikit-survival's array."""
+    names = f"{name}[0]", f"{name}[1]"
+    if _is_pair(x):
+        return time_and_status(*x, names)
+    column = column_of(x, name)
+    values = column.values.matrix if isinstance(column.values, Surv) else column.values
+    pair: Sequence[object] = ()
+    if isinstance(values, Frame):
+        pair = [values.column(own, name) for own in column.names or ()] if column.shape[1] == 2 else ()
+    elif isinstance(values, np.ndarray) and values.shape[1:] == (2,):
+        pair = as_matrix(Column(values, column.missing), name).T
+    elif isinstance(values, np.ndarray) and len(fields := list(values.dtype.names or ())) == 2:
+        pair = [values[field] for field in (fields[::-1] if values.dtype[0].kind == "b" else fields)]
+    if len(pair):
+        return time_and_status(pair[0], pair[1], names).described(None, column.row_axes)
     raise InputError(
         f"`{name}` must be right-censored outcomes: a time and a status for each subject. "
         "Pass ys.Surv(time, status) or, with a frame, the pair of column names (time, status)."
     )
 
 
-def as_outcomes(x: Any, name: str) -> Array:
+def _is_pair(x: object) -> TypeGuard[tuple[object, object]]:
+    return isinstance(x, tuple) and len(x) == 2 and all(hasattr(part, "__len__") for part in x)
+
+
+def outcome_column(x: object, name: str) -> Column:
     """Rows of a time and a status of 0 or 1."""
-    if isinstance(values := x.array if isinstance(x, pd.Series) else x, Surv):
-        return values.matrix
-    return _right_censored(*outcome_columns(x, name), (f"{name}[0]", f"{name}[1]"))
+    if not _is_pair(x) and isinstance((x := column_of(x, name)).values, Surv):
+        return Column(x.values.matrix, layout=x.layout)
+    column = any_outcomes(x, name)
+    return Column(_right_censored(column, f"{name}[1]"), layout=column.layout)
 
 
-def indexed_part(outcomes: Any) -> Any:
-    """The part of the outcomes whose pandas index, if any, other inputs must agree with."""
-    return outcomes[0] if isinstance(outcomes, tuple) else outcomes
+def as_outcomes(x: object, name: str) -> Array:
+    return np.asarray(outcome_column(x, name).values)
 
 
-def ranking_data(
-    truth: Any, estimate: Any, weights: Any = None, names: Sequence[str] = YARDSTICK_NAMES
-) -> Data:
-    """Outcomes against one number for each subject."""
-    observed, predicted = as_outcomes(truth, names[0]), as_numbers(estimate, names[1], logical=False)
-    checked = paired_weights(names, (indexed_part(truth), estimate, weights), observed, predicted)
-    return Data(Rows(observed, predicted, checked), names)
+def _ranking(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
+    return Data(Rows(np.asarray(truth.values), as_numbers(estimate, names[1], logical=False), weights), names)
+
+
+#: Outcomes against one number for each subject.
+ranking_data = Reader(_ranking, truth_column=outcome_column)

@@ -1,51 +1,125 @@
-"""Input that lives in Dask's partitions. It is refused wherever it would be collected in silence."""
+"""The one way to Dask: settle what the parts must agree on, then leave each to the reader for memory."""
 
-from collections.abc import Callable
-from functools import wraps
-from importlib import import_module
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from itertools import chain
 
+import numpy as np
+
+from rfmetrics.containers.column import Coded, Column, Order, stacked
+from rfmetrics.containers.frame import Change, Frame
+from rfmetrics.containers.from_dask import Partitioned, PartitionedFrame, side_by_side
+from rfmetrics.distributed.rows import PartitionedRows
+from rfmetrics.distributed.tasks import map_and_merge
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.groups import Groups, group_rows
+from rfmetrics.inputs.labels import as_labels, on_levels
+from rfmetrics.inputs.levels import Levels
+from rfmetrics.inputs.vectors import check_layouts
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.rows import Rows
 
-Reader = TypeVar("Reader", bound=Callable[..., Any])
-
-NEEDS_ALL_ROWS = (
-    "needs all rows in one place, and Dask input is never collected silently. Call .compute() first."
-)
+_NO_CODES = np.zeros(0, np.int8)
 
 
-class PartitionedInput(InputError):
-    """Dask input reached code that reads rows in memory."""
+def read_parts(
+    frame: PartitionedFrame,
+    used: Sequence[Hashable],
+    read: Callable[[Frame], Data],
+    levels: Mapping[Hashable, Change],
+    groups: Groups | None = None,
+) -> Data:
+    """Run `read` on no rows for its checks, and leave it to run on the `used` columns of each part."""
+    empty = read(frame.empty.changed(levels))
+    empty = empty if groups is None else empty.grouped(groups)
+    of_part = partial(_rows_of_part, frame.open, read, levels, groups)
+    return empty._replace(rows=PartitionedRows(empty.rows, frame.parts, used, of_part))
 
 
-def is_partitioned(x: object) -> bool:
-    """Whether x is a Dask collection, or stands for one."""
-    module = type(x).__module__
-    if module.startswith("xarray"):
-        return is_partitioned(getattr(x, "data", None))
-    return module.startswith(("dask", "rfmetrics.inputs.rasters"))
+def _rows_of_part(
+    open: Callable[..., Frame],
+    read: Callable[[Frame], Data],
+    levels: Mapping[Hashable, Change],
+    groups: Groups | None,
+    part: object,
+) -> Rows:
+    frame = open(part)
+    data = read(frame.changed(levels))
+    return (data if groups is None else data.grouped(_numbered_among(groups, frame))).rows
 
 
-def backend(name: str) -> Any:
-    """A module of the optional outer layer that handles such input, loaded when some arrives."""
-    return import_module(f"rfmetrics.distributed.{name}")
+def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelled: Sequence[str]) -> Data:
+    """The arguments of a vector form, as the columns of one frame."""
+    partitioned = {name: x for name, x in given.items() if isinstance(x, Partitioned)}
+    if here := [name for name in given if name not in partitioned]:
+        raise InputError(
+            f"`{here[0]}` is in memory but another input is on Dask. Put both there, with dask.array.from_array() "
+            "or as columns of one Dask DataFrame."
+        )
+    frame, layouts = side_by_side(partitioned)
+    check_layouts(dict(zip(given, layouts, strict=True)))
+    return read_parts(frame, frame.names, partial(_read_all, read), settlers(frame, {x: x for x in labelled}))
 
 
-def also_partitioned(*labelled: bool) -> Callable[[Reader], Reader]:
-    """Let a reader of (truth, estimate, weights) take Dask input, by running it on each partition.
+def _read_all(read: Callable[..., Data], frame: Frame) -> Data:
+    return read(*(frame.column(name, str(name)) for name in frame.names))
 
-    `labelled` says whether truth and estimate hold classes, whose levels must first be settled.
-    """
 
-    def decorate(reader: Reader) -> Reader:
-        @wraps(reader)
-        def read(truth: Any, estimate: Any, weights: Any = None, *others: Any, **named: Any) -> Any:
-            try:
-                return reader(truth, estimate, weights, *others, **named)
-            except PartitionedInput:
-                pass
-            return backend("vectors").read(read, labelled, (truth, estimate, weights), others, named)
+def settlers(frame: PartitionedFrame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Change]:
+    """What puts each part of these columns on the levels of the whole column."""
+    return {name: partial(on_levels, found, labelled[name]) for name, found in levels_of(frame, labelled).items()}
 
-        return cast(Reader, read)
 
-    return decorate
+def levels_of(frame: Frame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Levels]:
+    """The levels of some columns, each with the argument that named it. Those not declared cost one pass."""
+    levels = dict(_levels_of_part(lambda part: part, labelled, frame))
+    if isinstance(frame, PartitionedFrame):
+        known = [name for name, own in levels.items() if own.declared and own.names and name not in frame.unknown]
+        if unknown := {name: argument for name, argument in labelled.items() if name not in known}:
+            found = map_and_merge(partial(_levels_of_part, frame.open, unknown), _distinct, frame.parts([*unknown]))
+            for name, argument in unknown.items():
+                parts = [Coded(_NO_CODES, own.dictionary) for owner, own in found if owner == name]
+                levels[name] = as_labels(stacked(parts).column(), argument).levels
+    return levels
+
+
+def levels_of_vector(x: Partitioned, name: str) -> Levels:
+    return levels_of(side_by_side({name: x})[0], {name: name})[name]
+
+
+def _levels_of_part(
+    open: Callable[..., Frame], labelled: Mapping[Hashable, str], part: object
+) -> list[tuple[Hashable, Levels]]:
+    frame = open(part)
+    return [(name, as_labels(frame.column(name, argument), argument).levels) for name, argument in labelled.items()]
+
+
+def _distinct(found: list[list[tuple[Hashable, Levels]]]) -> list[tuple[Hashable, Levels]]:
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def groups_of(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> Groups:
+    """The groups that some columns make. On Dask that costs one pass, and gives their keys alone."""
+    if not isinstance(frame, PartitionedFrame):
+        return group_rows({key: frame.column(key, argument) for key in keys})
+    keys = [frame.checked(key, argument) for key in keys]
+    groups: Groups = map_and_merge(partial(_keys_of_part, frame.open, keys), _joined_keys, frame.parts(keys))
+    return groups
+
+
+def _keys_of_part(open: Callable[..., Frame], keys: Sequence[Hashable], part: object) -> Groups:
+    return groups_of(open(part), keys)._replace(codes=_NO_CODES)
+
+
+def _joined_keys(parts: Sequence[Groups]) -> Groups:
+    return _regrouped(parts)._replace(codes=_NO_CODES)
+
+
+def _regrouped(parts: Sequence[Groups]) -> Groups:
+    """Each group of each part is a row."""
+    return group_rows({name: stacked([part.keys[name] for part in parts]).column() for name in parts[0].keys})
+
+
+def _numbered_among(groups: Groups, frame: Frame) -> Groups:
+    own = groups_of(frame, list(groups.keys))
+    return groups._replace(codes=_regrouped([groups, own]).codes[groups.size :].take(own.codes))

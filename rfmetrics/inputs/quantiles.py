@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.data import YARDSTICK_NAMES, Data, paired_weights
-from rfmetrics.inputs.numbers import Scores, as_numbers
-from rfmetrics.inputs.row_arrays import RowArray
-from rfmetrics.inputs.survival_curves import as_matrix
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.row_arrays import RowArray
+from rfmetrics.inputs.data import Data, Grid
+from rfmetrics.inputs.names import check_named_in_order
+from rfmetrics.inputs.numbers import as_matrix, as_numbers
+from rfmetrics.inputs.readers import Reader
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array, Rows
 
@@ -43,7 +46,9 @@ def quantile_pred(values: Any, quantile_levels: Any) -> QuantilePred:
     [[1 2 4], [2 3 7]]
     Length: 2, dtype: QuantilePred
     """
-    levels, matrix = as_quantile_levels(quantile_levels, "quantile_levels"), as_matrix(values, "values")
+    levels, column = as_quantile_levels(quantile_levels, "quantile_levels"), column_of(values, "values")
+    check_named_in_order(column.names, levels, "values", "the `quantile_levels`")
+    matrix = as_matrix(column, "values")
     if matrix.shape[1] != len(levels):
         raise InputError(
             f"`values` has {matrix.shape[1]:,} columns but `quantile_levels` has {len(levels):,} levels. "
@@ -52,17 +57,16 @@ def quantile_pred(values: Any, quantile_levels: Any) -> QuantilePred:
     return QuantilePred._of(matrix.astype(np.float64), levels)
 
 
-def quantile_data(
-    truth: Any, estimate: Any, weights: Any = None, names: Sequence[str] = YARDSTICK_NAMES
-) -> Data:
-    """Numbers against predicted quantiles. The names of the data's `scores` are the levels."""
-    predicted = estimate.array if isinstance(estimate, pd.Series) else estimate
+def _quantiles(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
+    predicted = estimate.values
     if not isinstance(predicted, QuantilePred):
         raise InputError(
             f"`{names[1]}` must be quantiles with their levels. Pass ys.quantile_pred(values, levels) or, "
             "with a frame, a mapping from each level to its column."
         )
     observed = as_numbers(truth, names[0], logical=False)
-    checked = paired_weights(names, (truth, estimate, weights), observed, predicted)
-    scores = Scores(predicted.matrix, tuple(map(repr, predicted.dtype.labels)))
-    return Data(Rows(observed, predicted.matrix, checked), names, scores=scores)
+    return Data(Rows(observed, predicted.matrix, weights), names, grid=Grid(predicted.dtype.labels))
+
+
+#: Numbers against predicted quantiles.
+quantile_data = Reader(_quantiles)

@@ -1,29 +1,26 @@
-"""Predicted survival at several times: R's table for each subject, or a matrix with a column for each time."""
+"""Predicted survival over time: a matrix with a column for each time, R's table for each subject, or step functions."""
 
+from rfmetrics.rbase.levels import level_name
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import library_of
-from rfmetrics.inputs.data import YARDSTICK_NAMES, Data, paired_weights
-from rfmetrics.inputs.frames import column_names, is_frame
-from rfmetrics.inputs.numbers import Scores, as_numbers, as_scores, as_weights
-from rfmetrics.inputs.outcomes import as_outcomes, indexed_part
+from rfmetrics.containers.adapters import column_of, frame_of
+from rfmetrics.containers.column import Column, Nested
+from rfmetrics.containers.frame import ColumnFrame, Frame
+from rfmetrics.containers.from_numpy import is_table
+from rfmetrics.inputs.data import Data, Grid
+from rfmetrics.inputs.numbers import Scores, as_matrix, as_numbers, as_weights
+from rfmetrics.inputs.outcomes import outcome_column
+from rfmetrics.inputs.readers import Reader
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.summaries.rows import Array, Rows
 
 _FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
 _ROUNDING = 1e-6  # an average of single-precision probabilities can pass 1 by this much
-
-
-class Tables(Scores):
-    """R's tables side by side: `values` has the survival at each time, then the weights; `names` the times."""
-
-    @property
-    def times(self) -> Array:
-        return np.array(self.names, np.float64)
 
 
 def as_times(x: Any, name: str, ascending: bool = True) -> Array:
@@ -41,12 +38,6 @@ def as_times(x: Any, name: str, ascending: bool = True) -> Array:
             f"`{name}` is not sorted. Put the times, and any columns for them, in ascending order."
         )
     return times
-
-
-def as_matrix(x: Any, name: str) -> Array:
-    """Numbers with a row for each subject."""
-    values = as_scores(x, name).values
-    return np.asarray(values[:, None] if values.ndim == 1 else values[:])
 
 
 def as_survival(x: Any, name: str) -> Array:
@@ -70,62 +61,93 @@ def check_column_per_time(values: Array, times: Array, names: Sequence[str]) -> 
         )
 
 
-def holds_tables(x: Any) -> bool:
-    """Whether each element is a table, as in R's list column."""
-    if library_of(x) in ("polars", "pyarrow"):
-        x = [] if is_frame(x) else x[:1].to_list() if library_of(x) == "polars" else x[:1].to_pylist()
-    if not isinstance(x, list | tuple | pd.Series | np.ndarray | pd.api.extensions.ExtensionArray) or not len(
-        x
-    ):
-        return False
-    first = next(iter(x))
-    is_records = isinstance(first, list | np.ndarray) and len(first) > 0 and isinstance(first[0], Mapping)
-    return is_records or isinstance(first, Mapping) or is_frame(first)
+def check_curves(survival: Array, times: Array, names: Sequence[str]) -> None:
+    """Refuse all but a column for each time, and curves of which some rise and none falls."""
+    check_column_per_time(survival, times, names)
+    first, last = survival[:, times.argmin()], survival[:, times.argmax()]
+    if not (last < first).any() and (last > first + _ROUNDING).any():
+        raise InputError(
+            f"Every curve in `{names[0]}` rises over time, as a risk does, but survival falls. Pass 1 - risk, and "
+            "the columns in the order of their times."
+        )
 
 
-def _check_fields(fields: Sequence[Any], name: str) -> None:
-    if absent := [field for field in _FIELDS if field not in fields]:
+def steps_at(curves: Array, grid: Array, times: Array) -> Array:
+    """Right-continuous steps from 1."""
+    if times is grid:
+        return curves
+    reached = grid.searchsorted(times, "right")
+    return np.where(reached > 0, curves[:, reached - 1], 1.0)
+
+
+def holds_curves(column: Column) -> bool:
+    """Whether each element is a whole curve: a table, as in R's list column, or a step function."""
+    first = _first(column)
+    return isinstance(column.values, Nested) or is_table(first) or _is_step_function(first)
+
+
+def _first(column: Column) -> object:
+    values = column.values
+    return values[0] if isinstance(values, np.ndarray) and values.ndim == 1 and len(values) else None
+
+
+def _is_step_function(x: object) -> bool:
+    """scikit-survival's, whose value from each `x` on is ``a * y + b``."""
+    return all(hasattr(x, part) for part in "xyab")
+
+
+def read_curves(column: Column, name: str) -> tuple[Array, Grid | None]:
+    """A row for each subject, and the times of the columns if they come with them."""
+    if not holds_curves(column):
+        return as_survival(column, name), None
+    if _is_step_function(_first(column)):
+        return _read_steps(np.asarray(column.values), name)
+    return _read_tables(*_unnest(column, name), name)
+
+
+def _read_steps(functions: Array, name: str) -> tuple[Array, Grid]:
+    times = functions[0].x
+    if not all(_is_step_function(f) and (f.x is times or np.array_equal(f.x, times)) for f in functions):
+        raise InputError(
+            f"The step functions in `{name}` do not all step at the same times. Read them at the times to score, as "
+            "in np.array([f(times) for f in functions])."
+        )
+    survival = as_survival(np.array([f.a * f.y + f.b for f in functions]), name)
+    return survival, Grid(tuple(as_times(times, name).tolist()), stepwise=True)
+
+
+def _fields(table: Frame, name: str) -> list[Array]:
+    if absent := [field for field in _FIELDS if field not in table.names]:
         raise InputError(
             f"A table in `{name}` lacks {listing(absent)}. Each subject's needs {listing(_FIELDS)}; "
             "ys.censoring_weights() gives the last."
         )
-
-
-def _cells(table: Any, name: str) -> Array:
-    """The `_FIELDS` of one subject's table, as columns."""
-    if isinstance(table, list | np.ndarray):
-        table = pd.DataFrame(list(table))
-    if not (is_frame(table) or isinstance(table, Mapping)):
-        raise InputError(f"`{name}` holds {table!r} among its tables. Give every subject a table.")
-    if isinstance(table, pd.DataFrame):
-        fields, cells = table.columns.tolist(), table.to_numpy()
-        if cells.dtype.kind == "f" and set(fields).issuperset(_FIELDS):  # far cheaper than taking each column
-            return np.asarray(cells.take([fields.index(field) for field in _FIELDS], axis=1))
-    _check_fields(list(table) if isinstance(table, Mapping) else column_names(table), name)
-    columns = [as_numbers(table[field], field) for field in _FIELDS]
+    if (cells := table.matrix()) is not None:  # far cheaper than taking each column
+        return [cells[:, table.names.index(field)] for field in _FIELDS]
+    columns = [as_numbers(table.column(field, name), field) for field in _FIELDS]
     if len(set(map(len, columns))) > 1:
         raise InputError(f"A table in `{name}` has columns of different lengths. Give one row for each time.")
-    return np.column_stack(columns)
+    return columns
 
 
-def _unnest(x: Any, name: str) -> tuple[Array, list[Array]]:
+def _as_table(table: object, name: str) -> Frame:
+    if isinstance(table, Mapping):
+        return ColumnFrame({field: column_of(table[field], field) for field in _FIELDS if field in table})
+    if (frame := frame_of(pd.DataFrame(list(table)) if isinstance(table, list | np.ndarray) else table)) is None:
+        raise InputError(f"`{name}` holds {table!r} among its tables. Give every subject a table.")
+    return frame
+
+
+def _unnest(column: Column, name: str) -> tuple[Array, list[Array]]:
     """The length of each subject's table, and the `_FIELDS` of all of them end to end."""
-    if library_of(x) == "polars":
-        sizes, flat = x.list.len().fill_null(0), x.explode().struct.unnest()
-    elif library_of(x) == "pyarrow":
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
-        sizes, flat = pc.list_value_length(x).fill_null(0), pa.Table.from_struct_array(pc.list_flatten(x))
-    else:
-        tables = [_cells(table, name) for table in x]
-        return np.array([len(table) for table in tables]), list(np.concatenate(tables).T)
-    _check_fields(column_names(flat), name)
-    return np.asarray(sizes), [as_numbers(flat[field], field) for field in _FIELDS]
+    if isinstance(column.values, Nested):
+        return column.values.sizes, _fields(column.values.rows, name)
+    tables = [_fields(_as_table(table, name), name) for table in np.asarray(column.values)]
+    return np.array([len(table[0]) for table in tables]), list(map(np.concatenate, zip(*tables, strict=True)))
 
 
-def _read_tables(x: Any, name: str) -> Tables:
-    sizes, (all_times, survival, weights) = _unnest(x, name)
+def _read_tables(sizes: Array, fields: list[Array], name: str) -> tuple[Array, Grid]:
+    all_times, survival, weights = fields
     times = as_times(all_times[: sizes[0]], ".eval_time", ascending=False)
     shape = len(sizes), len(times)
     differs = sizes != len(times)
@@ -134,19 +156,19 @@ def _read_tables(x: Any, name: str) -> Tables:
             f"Subject {differs.argmax()} of `{name}` has other values of `.eval_time` than subject 0. "
             "Predict every subject at the same times, in the same order."
         )
-    survival, weights = as_survival(survival, _FIELDS[1]), as_weights(weights, _FIELDS[2])
-    values = np.hstack([survival.reshape(shape), weights.reshape(shape)], dtype=np.float64)
-    return Tables(values, tuple(map(repr, times.tolist())))
+    survival, weights = as_survival(survival, _FIELDS[1]).reshape(shape), as_weights(weights, _FIELDS[2])
+    check_curves(survival, times, (name, ".eval_time"))
+    return np.hstack([survival, weights.reshape(shape)], dtype=np.float64), Grid(tuple(times.tolist()), weighted=True)
 
 
-def curve_data(
-    truth: Any, estimate: Any, weights: Any = None, names: Sequence[str] = YARDSTICK_NAMES
-) -> Data:
-    """Outcomes against predicted survival in either shape. The data's `scores` are `Tables` for R's."""
-    observed = as_outcomes(truth, names[0])
-    if len(observed) == 0:
+def _curves(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
+    if len(truth) == 0:
         raise InputError(f"`{names[0]}` has no rows. Pass at least one subject.")
-    tables = _read_tables(estimate, names[1]) if holds_tables(estimate) else None
-    values = as_survival(estimate, names[1]) if tables is None else tables.values
-    checked = paired_weights(names, (indexed_part(truth), estimate, weights), observed, values)
-    return Data(Rows(observed, values, checked), names, scores=tables)
+    check_paired(names, (len(truth), len(estimate)))
+    values, grid = read_curves(estimate, names[1])
+    scores = Scores(values, None if estimate.names is None else tuple(map(level_name, estimate.names)))
+    return Data(Rows(np.asarray(truth.values), values, weights), names, scores=scores, grid=grid)
+
+
+#: Outcomes against predicted survival in any shape.
+curve_data = Reader(_curves, truth_column=outcome_column)

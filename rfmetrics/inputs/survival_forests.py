@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rfmetrics.inputs.containers import as_vector, check_paired
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Column
 from rfmetrics.inputs.forests import component, predictions, required_component
-from rfmetrics.inputs.outcomes import outcome_columns, time_and_status
-from rfmetrics.inputs.survival_curves import as_survival, as_times, check_column_per_time
+from rfmetrics.inputs.outcomes import any_outcomes
+from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at
+from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.follow_up import kaplan_meier
@@ -34,7 +36,7 @@ class Weighted(NamedTuple):
 
 
 def _outcomes(x: Any, name: str) -> Array:
-    outcomes = time_and_status(*outcome_columns(x, name), (f"{name}[0]", f"{name}[1]"))
+    outcomes = np.asarray(any_outcomes(x, name).values)
     if (outcomes[:, 1] > 1).any():
         raise InputError(
             f"`{name}` has a status above 1, which means competing risks. Only right-censored data can be "
@@ -54,8 +56,8 @@ def read_forest(o: Any, name: str) -> Forest:
     outcomes = _outcomes(required_component(o, "yvar", name), "yvar")
     grid = as_times(required_component(o, "time.interest", name), "time.interest")
     survival = as_survival(predictions(o, "survival", name), "survival")
-    check_paired(("yvar", "survival"), (), (len(outcomes), len(survival)))
-    check_column_per_time(survival, grid, ("survival", "time.interest"))
+    check_paired(("yvar", "survival"), (len(outcomes), len(survival)))
+    check_curves(survival, grid, ("survival", "time.interest"))
     if (grown := component(o, "forest")) is not None:
         return Forest(
             outcomes, survival, grid, _outcomes(required_component(grown, "yvar", "forest"), "forest's yvar")
@@ -73,8 +75,9 @@ def _chosen(subset: Any, length: int) -> slice | Array:
         return slice(None)
     if isinstance(subset, slice):
         at = np.arange(length)[subset]
-    elif (mask := np.asarray(as_vector(subset, "subset"))).dtype == bool:
-        check_paired(("yvar", "subset"), (), (length, len(mask)))
+    elif (mask := np.asarray((given := as_vector(subset, "subset")).values)).dtype == bool:
+        mask = mask if given.missing is None else mask & ~given.missing
+        check_paired(("yvar", "subset"), (length, len(mask)))
         at = np.flatnonzero(mask)
     else:
         raise InputError(
@@ -84,14 +87,6 @@ def _chosen(subset: Any, length: int) -> slice | Array:
     if len(at) == 0:
         raise InputError("`subset` picks no row. Pick at least one.")
     return at
-
-
-def _steps_at(curves: Array, grid: Array, times: Array) -> Array:
-    """Right-continuous steps from 1."""
-    if times is grid:
-        return curves
-    reached = grid.searchsorted(times, "right")
-    return np.where(reached > 0, curves[:, reached - 1], 1.0)
 
 
 def _inverse(chances: Array) -> Array:
@@ -104,7 +99,7 @@ def weigh_forest(forest: Forest, subset: Any, cens_model: Any, times: Any) -> We
     """A case weighs 1/G just before its event, and a control 1/G at the time. NA where that G is 0."""
     chosen, grid = _chosen(subset, len(forest.outcomes)), forest.grid
     times = grid if times is None else as_times(times, "times")
-    outcomes, survival = forest.outcomes[chosen], _steps_at(forest.survival[chosen], grid, times)
+    outcomes, survival = forest.outcomes[chosen], steps_at(forest.survival[chosen], grid, times)
     time, status = outcomes.T
     if isinstance(cens_model, str):
         if cens_model != "km":
@@ -117,10 +112,10 @@ def weigh_forest(forest: Forest, subset: Any, cens_model: Any, times: Any) -> We
         horizons = Horizons(tuple(times.tolist()), tuple(_inverse(followed).tolist()))
         return Weighted(Rows(truth, survival), horizons, followed)
     curves = as_survival(cens_model, "cens_model")
-    check_paired(("yvar", "cens_model"), (), (len(forest.outcomes), len(curves)))
-    check_column_per_time(curves, grid, ("cens_model", "time.interest"))
+    check_paired(("yvar", "cens_model"), (len(forest.outcomes), len(curves)))
+    check_curves(curves, grid, ("cens_model", "time.interest"))
     curves, passed = curves[chosen], grid.searchsorted(time)
-    followed = _steps_at(curves, grid, times)
+    followed = steps_at(curves, grid, times)
     before = np.where(passed > 0, curves[np.arange(len(time)), passed - 1], 1.0)
     weights = _inverse(np.where(time[:, None] > times, followed, before[:, None]))
     return Weighted(

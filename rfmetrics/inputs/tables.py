@@ -1,54 +1,89 @@
 """A confusion table as input: each cell is a row, weighted by its count."""
 
-from typing import Any
+import re
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.containers import as_array
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Axis, Column, Order
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
-from rfmetrics.inputs.labels import Levels
-from rfmetrics.inputs.numbers import as_weights
+from rfmetrics.inputs.levels import Levels, factor_levels
+from rfmetrics.inputs.numbers import as_matrix, as_weights
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.rbase.levels import level_name
-from rfmetrics.summaries.rows import Rows
+from rfmetrics.summaries.rows import Array, Rows
+
+_TRUTH = re.compile(r"tru(e|th)|\b(y ?)?(obs|observed|actual|ref|reference|valid|target|gold|test)\b|^(y|labels?)$")
+_PREDICTION = re.compile(r"pred|estimate|hat\b|mapped|classified|fitted")
+_FOR_A_FRAME = "For a frame, name its `truth` and `estimate` columns."
 
 
-def table_data(table: Any, case_weights: Any = None, by: Any = None) -> Data:
-    """Read a square table with predictions in rows, or the result of ``conf_mat()``."""
+def table_data(table: object, case_weights: object = None, by: object = None, transposable: bool = False) -> Data:
+    """Read a square table with predictions in rows, or the result of ``conf_mat()``.
+
+    A metric is `transposable` if it does not matter to it which way the table reads.
+    """
     if case_weights is not None or by is not None:
         raise InputError(
             "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
         )
-    declared = True
-    if not isinstance(table, pd.DataFrame) and hasattr(table, "table"):
-        table, declared = table.table, table.levels.declared
-    cells = np.asarray(as_array(table, "data"))
-    if cells.ndim != 2 or cells.shape[0] != cells.shape[1] or len(cells) < 2 or cells.dtype.kind in "US":
+    levels = getattr(table, "levels", None)
+    if isinstance(levels, Levels):
+        counts = _counts(column_of(getattr(table, "table", None), "data"))
+    else:
+        column = column_of(table, "data")
+        counts = _counts(column)
+        levels = _levels(column, counts)
+        if not transposable:
+            _check_orientation(*map(_title, column.layout))
+    predicted, truth = np.divmod(np.arange(counts.size), len(counts))
+    return Data(Rows(truth, predicted, counts.ravel(), len(counts), predicts_classes=True), YARDSTICK_NAMES, levels)
+
+
+def _counts(table: Column) -> Array:
+    if len(shape := table.shape) != 2 or shape[0] != shape[1] or shape[0] < 2:
         raise InputError(
-            f"`data` has shape {cells.shape}. Without `truth` and `estimate` it must be a square table of counts, "
-            "at least 2 x 2, with predictions in rows. For a frame, name its `truth` and `estimate` columns."
+            f"`data` has shape {shape}. Without `truth` and `estimate` it must be a square table of counts, "
+            f"at least 2 x 2, with predictions in rows. {_FOR_A_FRAME}"
         )
-    classes = len(cells)
-    values = tuple(table.columns if isinstance(table, pd.DataFrame) else range(1, classes + 1))
-    names = tuple(map(level_name, values))
-    if isinstance(table, pd.DataFrame) and tuple(map(level_name, table.index)) != names:
-        raise InputError(
-            f"`data` has rows {listing(table.index)} but columns {listing(names)}. A confusion table has the same "
-            "classes in the same order on both. For a frame, name its `truth` and `estimate` columns."
-        )
-    counts = as_weights(cells.ravel(), "data")
+    counts = as_weights(as_matrix(table, "data").ravel(), "data").reshape(shape)
     if np.isnan(counts).any():
         raise InputError(
             "`data` has missing counts. Fill them in, or drop the rows with a missing weight first."
         )
-    totals = counts.reshape(classes, classes)
-    if names[-1] in ("All", "Sum", "Total") and np.allclose(totals[:-1].sum(axis=0), totals[-1]):
+    return counts
+
+
+def _levels(table: Column, counts: Array) -> Levels:
+    rows, columns = [axis.labels for axis in table.layout] or (None, None)
+    if rows is None or columns is None:
+        return factor_levels(range(1, len(counts) + 1), "data", Order.FACTOR)
+    levels = factor_levels(columns.tolist(), "data", Order.FACTOR)
+    if list(map(levels.find, rows)) != list(range(len(counts))):
         raise InputError(
-            f"`data` has the totals {names[-1]!r} as its last row and column. Leave the margins out."
+            f"`data` has rows {listing(rows)} but columns {listing(columns)}. A confusion table has the same "
+            f"classes in the same order on both. {_FOR_A_FRAME}"
         )
-    if names in (("0", "1"), ("FALSE", "TRUE")) and not isinstance(values[0], str):
-        declared &= isinstance(table.columns, pd.CategoricalIndex)  # a cross-tabulation of plain labels
-    predicted, truth = np.divmod(np.arange(cells.size), classes)
-    rows = Rows(truth, predicted, counts, classes, predicts_classes=True)
-    return Data(rows, YARDSTICK_NAMES, Levels(names, values, declared))
+    if levels.names[-1] in ("All", "Sum", "Total") and np.allclose(counts[:-1].sum(axis=0), counts[-1]):
+        raise InputError(
+            f"`data` has the totals {levels.names[-1]!r} as its last row and column. Leave the margins out."
+        )
+    is_plain = levels.values == (0, 1) and not isinstance(columns, pd.CategoricalIndex)  # as crosstab() has them
+    return levels.having(Order.PLAIN) if is_plain else levels
+
+
+def _title(axis: Axis) -> Hashable:
+    return axis.name if axis.name is not None or axis.labels is None else axis.labels.name
+
+
+def _check_orientation(rows: Hashable = None, columns: Hashable = None) -> None:
+    def side(title: Hashable) -> int:
+        words = re.sub(r"[\W_]+", " ", str(title)).strip().lower()
+        return 1 if _PREDICTION.search(words) else -bool(_TRUTH.search(words))
+
+    if side(rows) < side(columns):
+        raise InputError(
+            f"`data` has {rows!r} in rows and {columns!r} in columns, but the predictions must be in rows and "
+            "the truth in columns. Pass data.T."
+        )

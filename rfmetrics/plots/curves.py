@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib import colormaps
 
-from rfmetrics.inputs.frames import column_names
+from rfmetrics.containers.frame import Frame
+from rfmetrics.inputs.vectors import as_array
 from rfmetrics.plots.axes import as_result, literal, panels
 from rfmetrics.rbase.conditions import InputError
 
@@ -19,9 +20,9 @@ _CURVES = {
 _MOST_LEGEND_ENTRIES = 20
 
 
-def plot_curve(table: Any, ax: Any) -> Any:
+def plot_curve(table: Frame, ax: Any) -> Any:
     """Draw the result of a ``*_curve`` function."""
-    curve = pd.DataFrame({name: table[name].to_numpy() for name in column_names(table)})
+    curve = pd.DataFrame({name: as_array(table.column(name, "object")) for name in table.names})
     names = list(curve.columns)
     kind = next((name for name in _CURVES if name in names), None)
     first = next((name for name in names if name in (".level", ".threshold", ".n")), None)

@@ -22,11 +22,11 @@ def format_number(x: float, layout: str) -> str:
     return format(x, layout)
 
 
-def format_numbers(values: Iterable[float]) -> list[str]:
-    """One layout for all, with the fewest decimals that show each to seven significant digits."""
+def format_numbers(values: Iterable[float], digits: int = _DIGITS) -> list[str]:
+    """One layout for all, with the fewest decimals that show each to so many significant digits."""
     numbers = [float(x) + 0.0 for x in values]
     finite = [x for x in numbers if math.isfinite(x)] or [0.0]
-    parts = [f"{abs(x):.{_DIGITS - 1}e}".split("e") for x in finite]
+    parts = [f"{abs(x):.{digits - 1}e}".split("e") for x in finite]
     after_point = [len(mantissa.rstrip("0")) - 2 for mantissa, _ in parts]
     decimals = max(max(places - int(part[1]), 0) for places, part in zip(after_point, parts, strict=True))
     layouts = f".{decimals}f", f".{max(after_point)}e"

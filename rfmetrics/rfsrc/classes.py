@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import CLASS, PROB, Metric
-from rfmetrics.inputs.columns import check_column_per_class, in_level_order
-from rfmetrics.inputs.data import class_data, score_data
-from rfmetrics.inputs.frames import column_names
+from rfmetrics.containers.adapters import adapt, column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.from_dask import Partitioned
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.names import check_column_per_class, check_named_in_order, require_class_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores
-from rfmetrics.inputs.partitioned import is_partitioned
+from rfmetrics.inputs.readers import class_data, class_data_in_any_order, score_data
+from rfmetrics.inputs.vectors import as_vector, element_names
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.random import is_seeded, sample_each
@@ -36,8 +39,8 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     >>> list(get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
     ['no', 'yes']
     """
-    values, names, numbered = as_scores(prob, "prob")
-    if names is None or numbered or np.ndim(prob) == 1:
+    values, names, numbered, *_ = as_scores(prob := column_of(prob, "prob"), "prob")
+    if names is None or numbered or len(prob.shape) == 1:
         raise InputError(
             "`prob` has no column names to take the classes from. "
             "Name them, as in pd.DataFrame(prob, columns=model.classes_); pandas' own 0, 1, ... do not count."
@@ -47,7 +50,9 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     if class_relfrq is None:
         codes = _likeliest(values, sample_each)
     else:
-        frequencies = as_numbers(class_relfrq, "class_relfrq")
+        frequencies = as_numbers(given := column_of(class_relfrq, "class_relfrq"), "class_relfrq")
+        classes = [name.removeprefix(".pred_") for name in names]
+        check_named_in_order(element_names(given), classes, "class_relfrq", "the columns of `prob`")
         if len(names) != 2 or len(frequencies) != 2 or not (frequencies >= 0).all():
             raise InputError(
                 f"`class_relfrq` is {frequencies.tolist()} and `prob` has {len(names)} columns, but this rule is for "
@@ -60,7 +65,7 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
                 "`prob` has missing or infinite values, which `class_relfrq` cannot assign. Drop those rows."
             )
         codes = ((scores >= frequencies[minority]) == minority).view(np.int8)
-    return pd.Categorical.from_codes(codes, pd.Index(column_names(prob)), validate=False)
+    return pd.Categorical.from_codes(codes, pd.Index(prob.names), validate=False)
 
 
 def _likeliest(values: Any, draw: Callable[[Array], Array]) -> Array:
@@ -92,10 +97,11 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
     yes  0.0  1.0          0.0
     """
     names = "y", "class_or_prob"
+    y, class_or_prob = adapt(y, names[0]), adapt(class_or_prob, names[1])
     if _is_matrix(class_or_prob, y):
         data = score_data(y, class_or_prob, names=names)
         check_column_per_class(data)
-        in_level_order(data, names_required=True)
+        require_class_names(data)
         draw = sample_each if data.rows.in_memory or not is_seeded() else _refuse_ties
         rows = data.rows.map(partial(_assigned, draw))
     else:
@@ -105,14 +111,11 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
     return confusion_frame(summarise(rows, [CONFUSION_TABLE])[0].table[:classes, :classes], data.levels.names)
 
 
-def _is_matrix(x: Any, y: Any) -> bool:
-    if is_partitioned(x):  # labels may be rasters
-        return bool(x.ndim > getattr(y, "ndim", 1))
-    if isinstance(x, list | tuple):
-        return bool(x) and np.ndim(x[0]) == 1
-    shape: tuple[int, ...] = getattr(x, "shape", ())
+def _is_matrix(x: Column | Partitioned, y: Column | Partitioned) -> bool:
+    if isinstance(x, Partitioned):  # labels may be rasters
+        return x.ndim > (y.ndim if isinstance(y, Partitioned) else 1)
     # A single column of floats is the probability of the only class; any other holds labels.
-    return len(shape) == 2 and (shape[1] != 1 or np.asarray(x[:1]).dtype.kind == "f")
+    return len(x.shape) == 2 and (x.shape[1] != 1 or np.asarray(as_vector(x, "class_or_prob").values).dtype.kind == "f")
 
 
 @r_arithmetic
@@ -132,7 +135,8 @@ def get_misclass_error(y: Any, yhat: Any) -> Array:
     >>> get_misclass_error(["no", "no", "yes"], ["no", "yes", "yes"])
     array([0.5, 0. ])
     """
-    data = class_data(y, yhat, names=("y", "yhat"), any_order=True)
+    data = class_data_in_any_order(y, yhat, names=("y", "yhat"))
+    _require_order(data, "the result is in the order of the classes")
     require_labels(data.rows)
     sizes = class_sizes(data.rows)
     confusion, missing = summarise(data.rows, [CONFUSION, MISSING])
@@ -140,6 +144,20 @@ def get_misclass_error(y: Any, yhat: Any) -> Array:
     observed = sizes > 0
     errors: Array = fn[observed] / sizes[observed]
     return np.where((tp + fn < sizes)[observed], NA, errors) if missing.counts else errors
+
+
+def _require_order(data: Data, why: str) -> None:
+    if data.levels.doubted:
+        raise InputError(
+            f"`{data.names[0]}` {data.levels.lost_order}, and {why}. State it with rf.factor(x, levels=[...])."
+        )
+
+
+def rarer_class(data: Data, sizes: Array) -> int:
+    """Of two; the first on a tie."""
+    if sizes[0] == sizes[1]:
+        _require_order(data, "of two classes of equal size the first is the positive one")
+    return int(sizes.argmin())
 
 
 def class_sizes(rows: Rows) -> Array:

@@ -7,12 +7,13 @@ import numpy as np
 from rfmetrics.engine.evaluate import evaluate
 from rfmetrics.engine.metric import Call, Metric
 from rfmetrics.engine.survival import RISK
-from rfmetrics.inputs.containers import check_paired
-from rfmetrics.inputs.data import Data, paired_weights
-from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.numbers import as_matrix, as_numbers, as_weights
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.outcomes import time_and_status
-from rfmetrics.inputs.survival_curves import as_matrix
+from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.rfsrc import PACKAGE
@@ -36,12 +37,18 @@ CINDEX = Metric(
 )
 
 
-def _risks(predicted: Any, causes: int, length: int) -> Array:
-    """A column for each cause, from a matrix or from R's list of vectors."""
-    if causes > 1 and isinstance(predicted, list | tuple) and 0 < len(predicted) != length:
-        vectors = [as_numbers(vector, "predicted") for vector in predicted]
-        check_paired(["predicted"] * len(vectors), predicted, list(map(len, vectors)))
-        predicted = np.array(vectors).T
+def _by_cause(predicted: object, length: int) -> Column:
+    """R's list has a vector for each cause. Any other nested list is a matrix, row by row."""
+    if isinstance(predicted, list | tuple) and predicted and np.shape(predicted[0]) == (length,):
+        vectors = [as_vector(vector, "predicted") for vector in predicted]
+        names = [f"predicted[{cause}]" for cause in range(len(vectors))]
+        check_paired(names, list(map(len, vectors)), [vector.layout for vector in vectors])
+        return Column(np.array([as_numbers(vector, "predicted") for vector in vectors]).T, layout=vectors[0].layout)
+    return column_of(predicted, "predicted")
+
+
+def _risks(predicted: Column, causes: int) -> Array:
+    """A column for each cause."""
     risks = as_matrix(predicted, "predicted")
     if risks.shape[1] < causes or (causes == 1 and risks.shape[1] > 1):
         raise InputError(
@@ -75,10 +82,12 @@ def get_cindex(
     """
     flag(do_trace, "do_trace")
     flag(fast is not None and fast, "fast")
-    outcomes = time_and_status(time, censoring, ("time", "censoring"))
+    observed = time_and_status(time, censoring, ("time", "censoring"))
+    outcomes = np.asarray(observed.values)
     highest = int(np.fmax.reduce(outcomes[:, 1], initial=1))
-    risks = _risks(predicted, highest, len(outcomes))
-    weights = paired_weights(_NAMES, (time, predicted, weight), outcomes, risks)
+    given = [observed, _by_cause(predicted, len(outcomes)), *([] if weight is None else [as_vector(weight, "weight")])]
+    risks, weights = _risks(given[1], highest), None if weight is None else as_weights(given[2], "weight")
+    check_paired(_NAMES, list(map(len, given)), [column.row_axes for column in given])
     known = Rows(outcomes, risks[:, 0] if highest == 1 else outcomes[:, 0], weights).complete()
     if len(known) == 0:
         raise InputError("No row has a `time`, a `censoring` and a `predicted`. Check for missing values.")

@@ -7,17 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic, run_calls
+from rfmetrics.engine.evaluate import run_calls
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import CLASS, PROB, Metric
-from rfmetrics.inputs.columns import check_event_column, column_count, in_level_order
-from rfmetrics.inputs.data import Data, class_data, score_data
+from rfmetrics.inputs.names import by_name, check_complementary, check_event_column, column_count
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.readers import class_data, score_data
+from rfmetrics.containers.column import Order
 from rfmetrics.inputs.forests import component, predictions, required_component
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where, where
 from rfmetrics.rbase.record import Record
 from rfmetrics.rfsrc import PACKAGE
-from rfmetrics.rfsrc.classes import class_sizes, confusion_frame
+from rfmetrics.rfsrc.classes import class_sizes, confusion_frame, rarer_class
 from rfmetrics.rfsrc.imbalanced_report import ImbalancedPerformance
 from rfmetrics.rfsrc.precision_recall import areas_of
 from rfmetrics.rfsrc.probabilities import AUC, BRIER, LOGLOSS
@@ -27,7 +30,6 @@ from rfmetrics.summaries.rows import Array, Columns, Rows, Values
 
 MEASURES = ("gmean", "F1", "F1mod", "F1modgmean")
 MOST_GRID_POINTS = 1_000_000
-_SUM_TOLERANCE = 1e-6  # float32 probabilities miss 1 by up to 1e-7
 _RATE_NAMES = ("sens", "spec", "prec", "npv")
 _CLASS_CODES = ("0", "1")
 
@@ -140,13 +142,13 @@ def _read(obj: Any, prob: Any) -> _Problem | None:
     if len(data.levels.names) != 2:
         return None
     sizes = class_sizes(data.rows)
-    minority = int(sizes.argmin())
+    minority = rarer_class(data, sizes)
     if column_count(data) == 1:
         check_event_column(data, minority)
     else:
-        data, _ = in_level_order(data, names_required=False)
+        data = by_name(data, names_required=False)
     rows = data.rows.map(partial(_both_probabilities, minority))
-    return _Problem(Data(rows, names, data.levels._replace(declared=True)), minority, sizes)
+    return _Problem(Data(rows, names, data.levels.having(Order.FACTOR)), minority, sizes)
 
 
 @r_arithmetic
@@ -157,14 +159,10 @@ def _both_probabilities(minority: int, rows: Rows) -> Rows:
         given = given.astype(np.float64, copy=False)
         columns = [1 - given, given] if minority else [given, 1 - given]
     else:
+        check_complementary("prob", rows)
         columns = [given[:, code].astype(np.float64, copy=False) for code in (0, 1)]
     total = columns[0] + columns[1]
     unusable = total - total
-    if given.ndim == 2 and (off := abs(total - 1) + unusable > _SUM_TOLERANCE).any():
-        row = int(off.argmax())
-        raise InputError(
-            f"Row {row} of `prob` sums to {total[row]:g}, not 1. Normalise it, or pass the minority's column."
-        )
     return rows.replace(estimate=Columns([column.clip(0, 1) + unusable for column in columns]))
 
 

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic
-from rfmetrics.engine.event import settle_event
+from rfmetrics.summaries.rows import r_arithmetic
+from rfmetrics.engine.event import event_of
 from rfmetrics.engine.metric import PROB, Call, Metric
-from rfmetrics.inputs.columns import check_event_column, column_count, in_level_order
-from rfmetrics.inputs.data import Data, score_data
+from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column, column_count
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where
 from rfmetrics.rfsrc import PACKAGE
-from rfmetrics.rfsrc.classes import class_sizes
+from rfmetrics.rfsrc.classes import class_sizes, rarer_class
 from rfmetrics.rfsrc.probabilities import settle_columns
 from rfmetrics.summaries.areas import Area, Contrast, RankedArea, tally
 from rfmetrics.summaries.ranking import Steps
@@ -35,7 +36,7 @@ def _positive_class(data: Data) -> int:
     levels = data.levels
     if set(levels.names) == {"0", "1"} or (levels.is_logical and not levels.declared):
         return 1 - int(levels.names[0] == "1")
-    return int(class_sizes(data.rows).argmin())
+    return rarer_class(data, class_sizes(data.rows))
 
 
 def _settle(call: Call) -> None:
@@ -44,10 +45,13 @@ def _settle(call: Call) -> None:
         raise InputError(
             f"`truth` has {call.data.rows.classes} classes, but get_pr_auc() is for two. Use pr_auc()."
         )
-    if call.options.get("event_level") is None:
-        call.options = {"event_level": ("first", "second")[_positive_class(call.data)]}
-    settle_event(call)
-    settle_columns(call)
+    data, given = call.data, call.options.get("event_level")
+    call.estimator = "binary"
+    call.event = _positive_class(data) if given is None else event_of(data, given, call.metric.name)
+    if column_count(data) == 1:
+        check_event_column(data, call.event, stated=given is not None)
+    else:
+        check_column_per_class(data)
 
 
 def _needs(call: Call) -> list[Request]:
@@ -74,7 +78,7 @@ def _read(truth: Any, yhat: Any) -> tuple[Data, int] | None:
         return None
     positive = _positive_class(data)
     if count == 2:
-        return in_level_order(data, names_required=False)[0], positive
+        return by_name(data, names_required=False), positive
     check_event_column(data, positive)
     return data, positive
 

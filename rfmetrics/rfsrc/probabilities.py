@@ -4,17 +4,18 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import evaluate, r_arithmetic
+from rfmetrics.engine.evaluate import evaluate
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.event import settle_event
 from rfmetrics.engine.metric import PROB, Call, Metric
-from rfmetrics.inputs.columns import check_column_per_class, check_event_column, column_count, in_level_order
-from rfmetrics.inputs.data import score_data
+from rfmetrics.inputs.names import by_name, check_column_per_class, column_count, naming_of
+from rfmetrics.inputs.readers import score_data
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.missing import anywhere, na_where
+from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import require_labels
-from rfmetrics.summaries.areas import HandTill, PairwiseAuc
+from rfmetrics.summaries.pairwise import CountUsable, Usable, HandTill, PairwiseAuc
 from rfmetrics.summaries.confusion import CountClasses, Counts
 from rfmetrics.summaries.losses import probability_errors, true_class_probability
 from rfmetrics.summaries.requests import Request, summarise
@@ -28,11 +29,12 @@ def settle_columns(call: Call) -> None:
     """A column for each class or, in a frame with two classes, just the event's."""
     binary = call.data.rows.classes == 2
     call.estimator = "binary" if binary else "multiclass"
-    if binary and column_count(call.data) == 1:
-        settle_event(call)
-        check_event_column(call.data, call.event)
-    else:
+    if not binary or column_count(call.data) > 1:
         check_column_per_class(call.data)
+    elif call.options.get("event_level") is None and (naming := naming_of(call.data)) and naming.firm and call.data.levels.declared:
+        (call.event,) = naming.classes  # these metrics treat both classes alike, so either column will do
+    else:
+        settle_event(call)
 
 
 def _auc_needs(call: Call) -> list[Request]:
@@ -105,11 +107,12 @@ def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = F
     >>> get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     1.0
     """
-    data, class_of_column = in_level_order(score_data(y, prob, names=_NAMES), names_required=True)
+    data = by_name(score_data(y, prob, names=_NAMES), names_required=True)
     options = {"normalized": normalized, "vector": False}
     if not flag(vector, "vector"):
         return float(evaluate(BRIER, data, options))
-    return _brier_vector(BRIER.prepare(data, options))[class_of_column]
+    terms = _brier_vector(BRIER.prepare(data, options))
+    return terms if data.scores is None or data.scores.given_order is None else terms.take(data.scores.given_order)
 
 
 @r_arithmetic
@@ -128,14 +131,18 @@ def _is_negative(rows: Rows, event: int) -> Array:
 
 def _logloss_needs(call: Call) -> list[Request]:
     robust = flag(call.options["robust"], "robust")
-    return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), CountClasses(complete=False)]
+    sizes = [CountUsable(with_gaps=False), *[CountUsable(False, False)] * (call.data.rows.weights is not None)]
+    return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), *sizes]
 
 
-def _logloss(call: Call, logs: Sums, sizes: Counts) -> Values:
-    if anywhere(logs.weight < np.add.reduce(sizes.counts, axis=-1)):
+def _logloss(call: Call, logs: Sums, weights: Usable, rows: Usable | None = None) -> Values:
+    weight = np.add.reduce(weights.sizes, axis=-1)
+    if anywhere(logs.weight < weight):
         (negative,) = summarise(call.data.rows, [SumAvailableLoss(_is_negative, (call.event,))])
         call.warn_if(negative.total > 0, "rows with a negative probability have no log, and are left out.")
-    unused_levels = np.add.reduce(sizes.counts == 0, axis=-1)
+    unused_levels = np.add.reduce(weights.sizes == 0, axis=-1)
+    if rows is not None:  # each counts as a row of the mean weight
+        unused_levels = unused_levels * where(weight > 0, weight / np.add.reduce(rows.sizes, axis=-1), 1.0)
     return (0 - logs.total) / (logs.weight + unused_levels)
 
 
@@ -155,6 +162,6 @@ def get_logloss(y: Any, prob: Any, robust: bool = True) -> float:
     >>> get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     0.6931472
     """
-    data, _ = in_level_order(score_data(y, prob, names=_NAMES), names_required=True)
+    data = by_name(score_data(y, prob, names=_NAMES), names_required=True)
     require_labels(data.rows)
     return float(evaluate(LOGLOSS, data, {"robust": robust}))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import r_arithmetic
-from rfmetrics.inputs.containers import check_paired
+from rfmetrics.summaries.rows import r_arithmetic
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.inputs.options import choice, flag, number
-from rfmetrics.inputs.outcomes import as_outcomes, indexed_part
-from rfmetrics.inputs.survival_curves import as_survival, as_times, check_column_per_time
+from rfmetrics.inputs.outcomes import outcome_column
+from rfmetrics.inputs.survival_curves import as_times, check_curves, read_curves, steps_at
 from rfmetrics.inputs.survival_forests import Weighted, read_forest, weigh_forest
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.missing import NA
@@ -32,19 +33,20 @@ def survival_forest(truth: Any, survival: Any, time_interest: Any, train: Any) -
 
     `truth` holds the outcomes to score and `train` those of the training set, which give the censoring
     curve; for out-of-bag predictions, pass `truth` twice. Each is a ``Surv``, a pair (time, status) or
-    scikit-survival's array. `survival` has a row for each subject and a column for each of `time_interest`.
+    scikit-survival's array. `survival` has a row for each subject and a column for each of `time_interest`, or is scikit-survival's step functions.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> list(rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y))
     ['yvar', 'time.interest', 'survival', 'forest']
     """
-    scored, training = (
-        pd.DataFrame(as_outcomes(outcomes, name), columns=["time", "status"], copy=True)
-        for outcomes, name in ((truth, "truth"), (train, "train"))
-    )
-    curves, grid = as_survival(survival, "survival"), as_times(time_interest, "time_interest")
-    check_paired(("truth", "survival"), (indexed_part(truth), survival), (len(scored), len(curves)))
-    check_column_per_time(curves, grid, ("survival", "time_interest"))
+    given = outcome_column(truth, "truth"), outcome_column(train, "train"), column_of(survival, "survival")
+    scored, training = (pd.DataFrame(x.values, columns=["time", "status"], copy=True) for x in given[:2])
+    (curves, own), grid = read_curves(given[2], "survival"), as_times(time_interest, "time_interest")
+    if own is not None:
+        order = np.argsort(own.points)
+        curves = steps_at(curves[:, order], np.take(own.points, order), grid)
+    check_paired(("truth", "survival"), (len(scored), len(curves)), (given[0].row_axes, given[2].row_axes))
+    check_curves(curves, grid, ("survival", "time_interest"))
     return {"yvar": scored, "time.interest": grid, "survival": curves, "forest": {"yvar": training}}
 
 

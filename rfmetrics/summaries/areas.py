@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.confusion import CountClasses, Counts
-from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.ranking import Ranking, Scored, Steps
-from rfmetrics.summaries.requests import Mergeable, Request, summarise
+from rfmetrics.summaries.requests import Deferred, Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 
 # The mean height of a curve over a step, which the step's positives multiply.
@@ -67,11 +64,20 @@ class Contrast(NamedTuple):
     finite_only: bool = False
     class_weights: Array | None = None
 
+    def usable(self, rows: Rows) -> Array:
+        """The numbers of the rows that `select` keeps, whatever their weight."""
+        lacking = rows.missing(numbers=not self.finite_only)
+        kept = np.ones(len(rows), bool) if lacking is None else ~lacking
+        if self.finite_only:
+            kept &= np.isfinite(self._scores(rows)) & (rows.weights is None or rows.weights >= 0)
+        return np.flatnonzero(kept)
+
+    def _scores(self, rows: Rows) -> Array:
+        return np.ascontiguousarray(rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive])
+
     def select(self, rows: Rows, keep_weightless: bool = False) -> Scored:
         rows = rows.labelled() if self.finite_only else rows.complete()
-        scores = rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive]
-        scores = np.ascontiguousarray(scores)
-        weights, groups = rows.weights, rows.groups
+        scores, weights, groups = self._scores(rows), rows.weights, rows.groups
         if self.class_weights is not None:
             cells = rows.truth if groups is None else groups.astype(np.intp) * rows.classes + rows.truth
             scale = self.class_weights.ravel()[cells]
@@ -87,9 +93,10 @@ class Contrast(NamedTuple):
         return Scored(scores, positive, weights, groups, rows.n_groups)
 
 
-@singledispatch
 def contrast_area(rows: Rows, contrast: Contrast, height: Height) -> Area:
-    """The area of one contrast. Other kinds of rows register their own."""
+    """The area of one contrast."""
+    if isinstance(rows, Deferred):
+        return rows.area(contrast, height)
     if contrast.class_weights is not None:
         return area_under(Ranking(contrast.select(rows)), height)
     if contrast not in rows.cache:
@@ -116,66 +123,6 @@ class RankedArea(Request):
 
 def _stacked(areas: Sequence[Area]) -> Area:
     return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
-
-
-@dataclass(frozen=True)
-class CountNonFinite(Mergeable):
-    """`[..., column, class]`: the weight of the labelled rows whose score is not finite, or 0 if none is."""
-
-    def of(self, rows: Rows) -> Counts:
-        rows = rows.labelled()
-        finite = np.isfinite(rows.estimate)
-        if finite.all():
-            return Counts(np.zeros(()))
-        at, columns = np.nonzero(~finite.reshape(len(rows), -1))
-        lacking = rows.replace(estimate=rows.truth, predicts_classes=True).take(at)
-        width = rows.estimate.shape[1] if rows.estimate.ndim == 2 else 1
-        counts = count_cells(lacking, columns * rows.classes + lacking.truth, width * rows.classes)
-        return Counts(counts.reshape(*rows.group_shape, width, rows.classes))
-
-
-class PairwiseAuc(NamedTuple):
-    """The sum of the AUCs of the available ordered pairs of classes, their number, and each class's weight."""
-
-    total: Values
-    pairs: Values
-    class_weight: Array
-
-
-@dataclass(frozen=True)
-class HandTill(Request):
-    """The AUC of each class against each other one, for pairs whose two columns hold `least` of both.
-
-    Weighing each row by one over the size of its class makes the mean over all of a class's partners a
-    single AUC against the rest, so each column is sorted once. A single column is that of `event`.
-    """
-
-    least: float = 0
-    finite_only: bool = False
-    event: int = 0
-
-    needs_rows = False
-
-    def of(self, rows: Rows) -> PairwiseAuc:
-        requests = [CountClasses(complete=not self.finite_only), *[CountNonFinite()] * self.finite_only]
-        counted = summarise(rows, requests)
-        sizes = counted[0].counts
-        scored = sizes[..., None, :] - (counted[1].counts if self.finite_only else 0)  # [..., column, class]
-        enough = (scored > 0) & (scored >= self.least)
-        own = np.broadcast_to(enough, (*sizes.shape, rows.classes)).diagonal(axis1=-2, axis2=-1)
-        alike = enough.shape[-2] == 1  # every column holds the same rows
-        total = pairs = np.zeros(rows.group_shape)
-        members = balance = None
-        for code in range(rows.classes) if rows.estimate.ndim == 2 else [self.event]:
-            if members is None or not alike:
-                members = own if alike else own & enough[..., code, :] & enough[..., :, code]
-                others = np.maximum(np.add.reduce(members, axis=-1) - 1, 0)
-                if rows.classes > 2:
-                    balance = np.where(members, 1 / scored[..., 0 if alike else code, :], 0.0)
-            if np.count_nonzero(partners := others * own[..., code]):
-                area = contrast_area(rows, Contrast(code, self.finite_only, balance), negatives_above)
-                total, pairs = total + np.where(partners > 0, partners * area.roc_auc, 0.0), pairs + partners
-        return PairwiseAuc(total[()], pairs[()], sizes)
 
 
 class Tally(NamedTuple):

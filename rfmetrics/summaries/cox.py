@@ -1,5 +1,6 @@
 """Royston and Sauerbrei's (2004) separation: a Cox fit on the normal scores of a prediction."""
 
+from rfmetrics.summaries.grouping import cumsum_within
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ class _Likelihood:
         self.mean_weights = (np.add.reduceat(own, self.tie_starts) / self.ties).repeat(self.ties)
         self.observed = self._by_group(own * self.covariate[self.events])
         self.event_counts = np.bincount(self.event_groups, minlength=rows.n_groups)
-        self.layouts = _padded_layouts(self.sizes)
+        self.starts = (self.sizes.cumsum() - self.sizes)[self.sizes > 0]
 
     def _by_group(self, terms: Array) -> Array:
         if self.n_groups == 1:
@@ -78,13 +79,7 @@ class _Likelihood:
         return np.bincount(self.event_groups, terms, self.n_groups)
 
     def _at_risk(self, terms: Array) -> Array:
-        if self.n_groups == 1:
-            running = terms.cumsum()
-        else:  # a diverging group's hazards would swamp any sum that it shared with others
-            running = np.empty(len(terms))
-            for index, inside in self.layouts:
-                running[index[inside]] = terms[index].cumsum(axis=1)[inside]
-        sums: Array = running.take(self.risk_ends)
+        sums: Array = cumsum_within(terms, self.starts).take(self.risk_ends)
         if len(self.ties) < len(self.events):
             sums -= self.share_gone * np.add.reduceat(terms.take(self.events), self.tie_starts).repeat(
                 self.ties
@@ -104,18 +99,6 @@ class _Likelihood:
             self._by_group(self.mean_weights * x) for x in (np.log(hazard), mean, variance)
         )
         return slope * self.observed - logs, self.observed - means, information
-
-
-def _padded_layouts(sizes: Array) -> list[tuple[Array, Array]]:
-    """Groups of like size as the rows of a matrix: the row numbers, and which cells are not padding."""
-    starts, magnitudes = sizes.cumsum() - sizes, np.frexp(sizes)[1]
-    layouts = []
-    for magnitude in np.unique(magnitudes[sizes > 0]) if len(sizes) > 1 else ():
-        alike = magnitudes == magnitude
-        offsets = np.arange(sizes[alike].max())
-        inside = offsets < sizes[alike, None]
-        layouts.append(((starts[alike, None] + offsets) * inside, inside))
-    return layouts
 
 
 def _maximise(likelihood: _Likelihood) -> tuple[Array, Array]:

@@ -5,6 +5,8 @@ import numpy as np
 from rfmetrics.summaries.blocks import dot
 from rfmetrics.summaries.rows import Array, Rows, Values
 
+_LONG_RUN = 128
+_FEW_ROWS = 4096
 _FEW_BINS, _COPIES = 4, 16
 _COPY_OF_ROW = np.arange(2048) % _COPIES
 
@@ -58,19 +60,22 @@ def cumsum_within(values: Array, starts: Array) -> Array:
     values = values.astype(np.result_type(values, np.float64), copy=False)
     if len(starts) <= 1:
         return values.cumsum()
-    # Taking each run's total off at its end keeps large early runs from rounding later ones.
-    resets = starts[1:] + np.arange(len(starts) - 1)
-    is_value = np.ones(len(values) + len(resets), bool)
-    is_value[resets] = False
-    padded = np.empty(len(is_value), values.dtype)
-    padded[is_value], padded[resets] = values, -np.add.reduceat(values, starts)[:-1]
-    padded = padded.cumsum()
-    left_over = np.concatenate([[0.0], padded[resets]])
-    return np.asarray(padded[is_value] - left_over.repeat(np.diff(starts, append=len(values))))
+    # One running sum over all would let a run's large values round those of the next.
+    sizes, sums = np.diff(starts, append=len(values)), np.empty_like(values)
+    long = sizes >= _LONG_RUN
+    for start, stop in zip(starts[long].tolist(), (starts + sizes)[long].tolist(), strict=True):
+        values[start:stop].cumsum(out=sums[start:stop])
+    magnitudes = np.frexp(sizes * ~long)[1]
+    for magnitude in np.flatnonzero(np.bincount(magnitudes)[1:]) + 1:  # runs of like size, as a padded matrix
+        alike = np.flatnonzero(magnitudes == magnitude)
+        offsets = np.arange(sizes[alike].max())[:, None]
+        index, inside = starts[alike] + offsets, offsets < sizes[alike]
+        sums[index[inside]] = values.take(index, mode="clip").cumsum(axis=0)[inside]
+    return sums
 
 
 def _bin(codes: Array, weights: Array | None, length: int) -> Array:
-    if len(codes) < 4096:
+    if len(codes) < _FEW_ROWS:
         return np.bincount(codes, weights, length).astype(np.float64, copy=False)
     # With few bins each addition would wait for the one before, so neighbouring rows add to separate copies.
     copies = _COPIES if length <= _FEW_BINS else 1

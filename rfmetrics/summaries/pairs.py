@@ -116,9 +116,6 @@ def _run_pairs(
         following = np.append(later[1:], 0.0)
         following[run_ends - 1] = 0
         after = cumsum_within(following[::-1], len(stops) - run_ends[::-1])[::-1]
-        if len(ends) > 1:  # where nothing follows, other groups' rounding errors must not count as a pair
-            weighty = np.cumsum(following > 0)
-            after[weighty - (following > 0) == weighty[run_ends - 1].repeat(counts)] = 0
     return [_group_sums(after * weights, group_ends), beside]
 
 

@@ -1,11 +1,14 @@
 """What a formula asks of the rows, and the one loop that answers it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce, singledispatch
-from typing import Any
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Rows
+
+if TYPE_CHECKING:
+    from rfmetrics.summaries.areas import Area, Contrast, Height
 
 _BLOCKS_PER_TASK = 4
 
@@ -30,20 +33,29 @@ class Mergeable(Request):
         return rows.n_groups
 
 
-@singledispatch
-def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
-    """Answer the requests; the mergeable ones share one pass. Other kinds of rows register their own."""
-    return summarise_in_memory(rows, requests)
+class Deferred(Rows):
+    """Rows that are not written out in memory, and so answer requests in a way of their own."""
+
+    def summarise(self, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
+        """`summarise_together`, for these rows and others of their kind."""
+        raise NotImplementedError
+
+    def area(self, contrast: "Contrast", height: "Height") -> "Area":
+        raise NotImplementedError
 
 
-@singledispatch
-def summarise_together(first: Rows, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
+def summarise_together(jobs: Mapping[Rows, Sequence[Request]]) -> list[list[Any]]:
     """`summarise` for several sets of rows from one source, which may then be read once for all."""
+    first = next(iter(jobs))
+    if isinstance(first, Deferred) and all(type(rows) is type(first) for rows in jobs):
+        return first.summarise(jobs)
     return [summarise(rows, requests) for rows, requests in jobs.items()]
 
 
-def summarise_in_memory(rows: Rows, requests: Sequence[Request]) -> list[Any]:
-    """`summarise` for rows held in NumPy arrays."""
+def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
+    """Answer the requests; the mergeable ones share one pass."""
+    if isinstance(rows, Deferred):
+        return rows.summarise({rows: requests})[0]
     width = rows.estimate.shape[1] if rows.estimate.ndim > 1 else 1
     work = len(rows.truth) * width
     if work <= blocks.BLOCK:

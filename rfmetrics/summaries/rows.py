@@ -11,6 +11,10 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Any
 
 _DOUBLE = np.dtype(np.float64)
+_SHORT = 2048  # below this, argmin() has a third of the fixed cost of min()
+
+#: Decorates a function so that it divides by zero and overflows as R does: in silence.
+r_arithmetic = np.errstate(all="ignore")
 
 
 class Columns:
@@ -129,10 +133,10 @@ class Rows:
         return self._without_missing(numbers=True)
 
     def weighty(self) -> "Rows":
-        """Without the rows of weight zero."""
+        """Without the rows whose weight is zero or missing."""
         if self.weights is None or _lowest(self.weights) > 0:
             return self
-        return self.take(np.flatnonzero(self.weights))
+        return self.take(np.flatnonzero(self.weights > 0))
 
     def _without(self, marks: Array) -> "Rows":
         # A mask copies long runs quickly; row numbers are quicker for short runs and for matrices.
@@ -156,8 +160,8 @@ def _take(values: Any, index: slice | Array) -> Any:
 
 def _lowest(values: Array) -> Any:
     """The least value, or NaN if there is one."""
-    if values.ndim == 1 and 0 < len(values) < 2048:
-        return values[values.argmin()]  # a third of the fixed cost of min()
+    if values.ndim == 1 and 0 < len(values) < _SHORT:
+        return values[values.argmin()]
     return values.min(initial=1)
 
 

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call
-from rfmetrics.inputs.containers import check_paired
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.numbers import as_weights
+from rfmetrics.inputs.numbers import as_matrix, as_weights
+from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.outcomes import as_outcomes
-from rfmetrics.inputs.survival_curves import Tables, as_matrix, as_times, check_column_per_time
+from rfmetrics.inputs.survival_curves import as_times, check_column_per_time, check_curves, steps_at
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.follow_up import kaplan_meier
@@ -64,10 +65,15 @@ def _from_options(data: Data, eval_time: Any, censoring: Any, weight_censored: A
     rows, estimate = data.rows, data.names[1]
     if eval_time is None:
         raise InputError(
-            f"`{estimate}` holds plain probabilities. Give the time of each column as `eval_time`."
+            f"`{estimate}` does not say at which times to score it. Give them as `eval_time`."
         )
     times = as_times(eval_time, "eval_time")
-    check_column_per_time(rows.estimate, times, (estimate, "eval_time"))
+    if data.grid is not None:
+        check_curves(rows.estimate, steps := np.array(data.grid.points), (estimate, estimate))
+        rows = rows.replace(estimate=steps_at(rows.estimate, steps, times))
+    elif data.scores is not None:
+        check_named_in_order(data.scores.names, times.tolist(), estimate, "`eval_time`")
+        check_curves(rows.estimate, times, (estimate, "eval_time"))
     if (censoring is None) == (weight_censored is None):
         raise InputError(
             "Give one of `censoring` and `weight_censored`: the training outcomes, as in "
@@ -78,7 +84,7 @@ def _from_options(data: Data, eval_time: Any, censoring: Any, weight_censored: A
         return rows.replace(truth=truth), horizons
     weights = as_matrix(weight_censored, "weight_censored")
     as_weights(weights.ravel(order="K"), "weight_censored")
-    check_paired((estimate, "weight_censored"), (), (len(rows), len(weights)))
+    check_paired((estimate, "weight_censored"), (len(rows), len(weights)))
     check_column_per_time(weights, times, ("weight_censored", "eval_time"))
     return rows.replace(estimate=np.hstack([rows.estimate, weights])), Horizons(tuple(times.tolist()))
 
@@ -87,13 +93,13 @@ def settle_horizons(call: Call) -> None:
     """Put the censoring weights in the rows, and the `Horizons` among the options."""
     data = call.data
     given = {name: call.options.get(name) for name in ("eval_time", "censoring", "weight_censored")}
-    if isinstance(data.scores, Tables):
+    if data.grid is not None and data.grid.weighted:
         if extra := [name for name, value in given.items() if value is not None]:
             raise InputError(
                 f"`{extra[0]}` was given, but the tables in `{data.names[1]}` hold their own times and weights. "
                 "Leave it out."
             )
-        horizons = Horizons(tuple(data.scores.times.tolist()))
+        horizons = Horizons(data.grid.points)
     else:
         # The members of a set then share their rows. Holding the options keeps their ids from being reused.
         key = tuple(map(id, given.values()))

@@ -12,7 +12,7 @@ from rfmetrics.engine.metric import CLASS, REGISTRY, Metric
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import keyed_table, tidy_table
-from rfmetrics.inputs.labels import MOST_CLASSES, Levels
+from rfmetrics.inputs.levels import MOST_CLASSES, Levels
 from rfmetrics.inputs.tables import table_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.printing import format_columns, format_numbers
@@ -75,7 +75,7 @@ def conf_mat(
     levels, n_groups = read.levels, read.rows.n_groups
     if len(levels.names) < 2:
         raise InputError(
-            "`truth` has fewer than two classes. Declare them all with rf.factor(x, levels=[...])."
+            "`truth` has fewer than two classes. Declare them all, the event first, with rf.factor(x, levels=[...])."
         )
     if n_groups * len(levels.names) ** 2 > MOST_CELLS:
         raise InputError(

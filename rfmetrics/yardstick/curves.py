@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.engine.source import Source
-from rfmetrics.engine.table import Text, keyed_table
+from rfmetrics.engine.table import keyed_table
+from rfmetrics.containers.frame import Text
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally

@@ -12,7 +12,8 @@ import pandas as pd
 
 from rfmetrics.engine.metric import CLASS, NUMERIC, PROB, Call, Kind, Metric
 from rfmetrics.engine.sets import MetricFunction
-from rfmetrics.inputs.frames import get_column, is_frame
+from rfmetrics.containers.adapters import frame_of
+from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request
@@ -24,7 +25,8 @@ DIRECTIONS = ("maximize", "minimize", "zero")
 
 def as_single_number(result: Any, argument: str) -> float:
     """What a user's function returned: a number, or a tidy table of one row."""
-    values = np.ravel(get_column(result, ".estimate", argument) if is_frame(result) else result)
+    table = frame_of(result)
+    values = np.ravel(result) if table is None else as_numbers(table.column(".estimate", argument), argument)
     if len(values) != 1 or not isinstance(values[0], Real):
         raise InputError(f"`{argument}` returned {result!r}. It must return a single number.")
     return float(values[0])
@@ -65,6 +67,8 @@ def _call_on(
 ) -> float:
     levels = call.data.levels
     truth, estimate = rows.truth, rows.estimate
+    if estimate.ndim == 2 and call.estimator == "binary":
+        estimate = estimate[:, call.event]
     if rows.classes:
         as_factor = partial(
             pd.Categorical.from_codes, dtype=pd.CategoricalDtype(list(levels.values), levels.ordered)

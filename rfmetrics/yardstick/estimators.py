@@ -9,7 +9,7 @@ import numpy as np
 
 from rfmetrics.engine.event import settle_event
 from rfmetrics.engine.metric import CLASS, Call, Metric
-from rfmetrics.inputs.columns import check_column_per_class, check_event_column
+from rfmetrics.inputs.names import check_column_per_class, check_event_column
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA, is_not_available, na_where
@@ -25,7 +25,8 @@ MACRO = ("binary", "macro", "macro_weighted")
 class Estimators:
     """Settles a call's estimator and event.
 
-    `allowed` is empty for a metric without the option; `multiclass` is the default past two classes.
+    `allowed` is empty for a metric without the option; `multiclass` is the default past two classes. Unless
+    `event_matters`, the value is the same for either event, given each class's own scores.
     """
 
     allowed: tuple[str, ...] = ()
@@ -36,10 +37,10 @@ class Estimators:
         data = call.data
         levels = data.levels
         classes = len(levels.names)
-        if classes < 2 and (levels.declared or self.event_matters or self.allowed):
+        if classes < 2 and (levels.declared or self.event_matters or self.allowed or data.scores is not None):
             raise InputError(
                 f"`{data.names[0]}` has {classes} class{'es' * (classes != 1)} ({listing(levels.names)}), but "
-                f"{call.metric.name}() needs two or more. Declare them all with rf.factor(x, levels=[...])."
+                f"{call.metric.name}() needs two or more. Declare them all, the event first, with rf.factor(x, levels=[...])."
             )
         estimator = call.options.get("estimator")
         if estimator is None:
@@ -58,19 +59,17 @@ class Estimators:
                 f"`event_level` is {call.options['event_level']!r}, but with {classes} classes none is the event. "
                 "Leave it out; rf.per_class() gives a value for each class."
             )
-        if data.scores is not None and estimator == "binary":
-            check_event_column(data, call.event, ", or set `event_level`")
-        elif data.scores is not None:
+        if data.scores is not None and estimator != "binary":
             check_column_per_class(data)
 
 
 def check_order_known(call: Call, why: str) -> None:
-    """Refuse text labels where the order of the classes matters."""
+    """Refuse labels whose order is a guess, where it matters."""
     levels = call.data.levels
-    if not levels.declared and levels.is_text:
+    if levels.doubted or (not levels.declared and levels.is_text):
+        doubt = levels.lost_order if levels.doubted else "has plain text labels"
         raise InputError(
-            f"`truth` has plain text labels, and {why} depends on their order. "
-            "State it with rf.factor(x, levels=[...], ordered=True)."
+            f"`truth` {doubt}, and {why} depends on their order. State it with rf.factor(x, levels=[...], ordered=True)."
         )
 
 

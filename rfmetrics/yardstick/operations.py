@@ -7,8 +7,7 @@ from typing import Any
 from rfmetrics.engine.metric import CLASS, REGISTRY, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.source import Source
-from rfmetrics.inputs.containers import holds_numbers
-from rfmetrics.inputs.frames import get_column
+from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, nearest
 from rfmetrics.yardstick.agreement import ACCURACY, KAP
@@ -68,11 +67,11 @@ def metric_tweak(name: str, fn: Any, **options: Any) -> MetricFunction:
 
 
 @Metric("metrics", CLASS).public
-def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = True, by: Any = None) -> Any:
+def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = True, event_level: Any = None, by: Any = None) -> Any:
     """The usual metrics for the type of `truth`. Mirrors ``metrics()``.
 
     For numbers: `rmse`, `rsq` and `mae`. For classes: `accuracy` and `kap`, and with probability `columns`
-    also `mn_log_loss` and `roc_auc`.
+    also `mn_log_loss` and `roc_auc`. `event_level`, which R lacks here, says whose a single column is.
 
     >>> ys.metrics(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate
@@ -84,8 +83,9 @@ def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = T
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]
-    elif any(holds_numbers(get_column(frame, column, name), name) for name, column in named.items()):
+    elif event_level is None and any(holds_numbers(frame.column(column, name), name) for name, column in named.items()):
         members = [RMSE, RSQ, MAE]
     else:
         members = [ACCURACY, KAP]
-    return MetricSet(members)(data, truth, *columns, estimate=estimate, na_rm=na_rm, by=by)
+    options = {"na_rm": na_rm} | ({} if event_level is None else {"event_level": event_level})
+    return MetricSet(members)(data, truth, *columns, estimate=estimate, by=by, **options)

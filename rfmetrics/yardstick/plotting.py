@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rfmetrics.inputs.frames import is_frame
+from rfmetrics.containers.adapters import frame_of
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.yardstick.confusion import ConfMat
@@ -21,7 +21,7 @@ def autoplot(object: Any, *, type: str | None = None, ax: Any = None) -> Any:
         from rfmetrics.plots.confusion import plot_confusion
 
         return plot_confusion(object.table, choice(type or "mosaic", "type", ("mosaic", "heatmap")), ax)
-    if not is_frame(object):
+    if (curve := frame_of(object)) is None:
         raise InputError(
             "`object` cannot be drawn. Pass the result of conf_mat(), or of roc_curve() or its kin."
         )
@@ -29,4 +29,4 @@ def autoplot(object: Any, *, type: str | None = None, ax: Any = None) -> Any:
         raise InputError("`type` applies to a confusion matrix only. Leave it out for a curve.")
     from rfmetrics.plots.curves import plot_curve
 
-    return plot_curve(object, ax)
+    return plot_curve(curve, ax)

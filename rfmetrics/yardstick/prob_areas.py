@@ -9,7 +9,8 @@ from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
-from rfmetrics.summaries.areas import Area, HandTill, Height, PairwiseAuc, RankedArea, negatives_above
+from rfmetrics.summaries.areas import Area, Height, RankedArea, negatives_above
+from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.confusion import CountClasses, Counts
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request
@@ -21,8 +22,8 @@ from rfmetrics.yardstick.estimators import (
 )
 
 _AVERAGED = Estimators(MACRO, "macro")
-_WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till")
-_WEIGHTED_ROC = Estimators((*MACRO, "hand_till"), "macro")
+_WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till", event_matters=False)
+_WEIGHTED_ROC = Estimators((*MACRO, "hand_till"), "macro", event_matters=False)
 NO_EVENTS = "no row is truly {classes}, so the curve is undefined there."
 
 
@@ -133,7 +134,7 @@ AVERAGE_PRECISION = Metric(
     _AVERAGED,
 )
 GAIN_CAPTURE = Metric(
-    "gain_capture", PROB, "maximize", (-1, 1), partial(_area_needs, negatives_above), _gain_capture, _AVERAGED
+    "gain_capture", PROB, "maximize", (-1, 1), partial(_area_needs, negatives_above), _gain_capture, Estimators(MACRO, "macro", event_matters=False)
 )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import ORDERED_PROB, PROB, Call, Metric
-from rfmetrics.inputs.columns import check_column_per_class
+from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.costs import cost_matrix
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
@@ -22,7 +22,7 @@ from rfmetrics.summaries.sums import SumLoss, Sums
 from rfmetrics.yardstick.estimators import Estimators, check_order_known
 
 _EPSILON = np.finfo(np.float64).eps
-_NO_ESTIMATOR = Estimators()
+_NO_ESTIMATOR = Estimators(event_matters=False)
 
 
 def _mean(call: Call, sums: Sums) -> Values:
@@ -35,10 +35,10 @@ def _half_squared_distance(rows: Rows) -> Array:
 
 
 def _brier_needs(call: Call) -> list[Request]:
-    binary = call.estimator == "binary"
+    single = call.data.rows.estimate.ndim == 1
     return [
         SumLoss(probability_errors, (call.event,), squared=True)
-        if binary
+        if single
         else SumLoss(_half_squared_distance)
     ]
 
@@ -50,7 +50,7 @@ def _clipped_log(rows: Rows, event: int) -> Array:
 
 
 def _log_loss_needs(call: Call) -> list[Request]:
-    return [SumLoss(_clipped_log, (call.event,), reads_all=call.estimator == "binary")]
+    return [SumLoss(_clipped_log, (call.event,), reads_all=call.data.rows.estimate.ndim == 1)]
 
 
 def _log_loss(call: Call, logs: Sums) -> Values:

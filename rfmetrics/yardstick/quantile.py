@@ -7,10 +7,10 @@ import numpy as np
 
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import Call, Kind, Metric
-from rfmetrics.engine.survival import frame_weights
+from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.frames import get_column
-from rfmetrics.inputs.numbers import select_scores
+from rfmetrics.inputs.selection import Selection
+from rfmetrics.inputs.numbers import as_matrix
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.quantiles import as_quantile_levels, quantile_data, quantile_pred
 from rfmetrics.rbase.conditions import InputError, listing
@@ -20,18 +20,18 @@ from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Values
 
 
-def _from_frame(source: Any, estimate: Any) -> Data:
-    if estimate is None and isinstance(source.estimate, Mapping):
-        levels = as_quantile_levels(list(source.estimate), "estimate's keys")
-        predicted = quantile_pred(
-            select_scores(source.frame, list(source.estimate.values()), "estimate"), levels
-        )
+def _from_frame(selected: Selection, frame: Frame) -> Data:
+    estimate = selected.estimate_of("quantile")
+    if estimate is None and isinstance(selected.estimate, Mapping):
+        levels = as_quantile_levels(list(selected.estimate), "estimate's keys")
+        names = [frame.checked(name, "estimate") for name in selected.estimate.values()]
+        predicted: object = quantile_pred(as_matrix(frame.select(names), "estimate"), levels)
     else:
-        predicted = get_column(source.frame, estimate, "estimate")
-    return quantile_data(get_column(source.frame, source.truth, "truth"), predicted, frame_weights(source))
+        predicted = frame.column(estimate, "estimate")
+    return quantile_data(frame.column(selected.truth, "truth"), predicted, selected.weights_in(frame))
 
 
-QUANTILE = Kind("quantile", "quantile", "quantile", 0, quantile_data, from_frame=_from_frame)
+QUANTILE = Kind("quantile", "quantile", "quantile", 0, quantile_data, _from_frame)
 
 
 def _settle(call: Call) -> None:
@@ -39,8 +39,8 @@ def _settle(call: Call) -> None:
 
 
 def _needs(call: Call) -> list[Request]:
-    assert call.data.scores is not None
-    levels, asked = tuple(map(float, call.data.scores.names or ())), call.options["quantile_levels"]
+    assert call.data.grid is not None
+    levels, asked = call.data.grid.points, call.options["quantile_levels"]
     wanted = levels if asked is None else as_quantile_levels(asked, "quantile_levels")
     gaps = choice(
         call.options["quantile_estimate_nas"], "quantile_estimate_nas", ("impute", "drop", "propagate")

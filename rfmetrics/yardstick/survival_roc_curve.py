@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import r_arithmetic
+from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.survival import DYNAMIC

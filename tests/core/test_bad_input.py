@@ -9,7 +9,7 @@ import pytest
 
 import rfmetrics as rf
 from rfmetrics import yardstick as ys
-from rfmetrics.inputs.labels import MOST_CLASSES
+from rfmetrics.inputs.levels import MOST_CLASSES
 from tests.core.support import PROB, P, Y, fct
 
 HPC, TWO = ys.hpc_cv, ys.two_class_example

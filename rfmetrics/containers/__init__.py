@@ -1,0 +1,1 @@
+"""One adapter for each container. Nothing outside this package asks which library holds the data."""

@@ -1,0 +1,109 @@
+"""Which adapter reads what. A library is told by its objects' types, so none is imported to find out."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.containers import from_dask, from_numpy, from_pandas, from_xarray
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.from_dask import Partitioned
+from rfmetrics.rbase.conditions import InputError
+
+Adapter = Callable[[Any, str], Column | Partitioned]
+
+NEEDS_ALL_ROWS = (
+    "needs all rows in one place, and Dask input is never collected silently. Call .compute() first."
+)
+
+
+def adapt(x: object, name: str) -> Column | Partitioned:
+    """Read the argument `name`: a vector, a matrix, a raster or a frame."""
+    return _adapter(type(x))(x, name)
+
+
+def column_of(x: object, name: str) -> Column:
+    """`adapt`, for a function that needs its rows in memory."""
+    column = x if type(x) is Column else _adapter(type(x))(x, name)
+    if type(column) is not Column:
+        raise InputError(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
+    return column
+
+
+def frame_of(x: object) -> Frame | None:
+    """None if x is not a table of named columns."""
+    adapter = _frame_adapter(type(x))
+    return None if adapter is None else adapter(x)
+
+
+def is_vector(x: object) -> bool:
+    """Whether x was meant for a vector form."""
+    return _frame_adapter(type(x)) is None and (isinstance(x, list | tuple) or hasattr(type(x), "__array__"))
+
+
+def ungrouped(x: object) -> tuple[object, object]:
+    """The frame inside a pandas or Dask groupby, and its keys. Anything else has none."""
+    if isinstance(x, pd.api.typing.DataFrameGroupBy):
+        return x.obj, [None] if x.keys is None else x.keys
+    if _library(type(x)) == "dask" and type(x).__name__ == "GroupBy":
+        return x.obj, x.by  # type: ignore[attr-defined]
+    return x, None
+
+
+def _library(kind: type) -> str:
+    known = ("polars", "pyarrow", "xarray", "dask")
+    return next((top for base in kind.__mro__ if (top := base.__module__.partition(".")[0]) in known), "")
+
+
+@lru_cache(maxsize=256)
+def _frame_adapter(kind: type) -> Callable[[Any], Frame] | None:
+    library, bases = _library(kind), {base.__name__ for base in kind.__mro__}
+    if issubclass(kind, Frame):
+        return lambda frame: frame
+    if issubclass(kind, pd.DataFrame):
+        return from_pandas.PandasFrame
+    if library == "dask" and "DataFrame" in bases:
+        return from_dask.dask_frame
+    if library in ("polars", "pyarrow") and bases & {"DataFrame", "Table", "RecordBatch"}:
+        from rfmetrics.containers import from_arrow
+
+        return from_arrow.PolarsFrame if library == "polars" else from_arrow.ArrowFrame
+    return None
+
+
+_ADAPTERS: dict[type | tuple[type, ...], Adapter] = {
+    (Column, Partitioned): lambda x, name: x,
+    np.ma.MaskedArray: from_numpy.masked_column,
+    (list, tuple): from_numpy.list_column,
+    pd.Series: from_pandas.series_column,
+    pd.MultiIndex: from_numpy.other_column,
+    pd.Index: from_pandas.index_column,
+    from_pandas.Classes: from_pandas.classes_column,
+    pd.Categorical: from_pandas.categorical_column,
+    pd.api.extensions.ExtensionArray: from_pandas.extension_column,
+}
+
+
+@lru_cache(maxsize=256)
+def _adapter(kind: type) -> Adapter:
+    library, bases = _library(kind), {base.__name__ for base in kind.__mro__}
+    if kind is np.ndarray:
+        return from_numpy.array_column
+    if library == "dask":
+        return from_dask.dask_column
+    if (frame := _frame_adapter(kind)) is not None:
+        return lambda x, name: frame(x).select()
+    if library == "xarray" and "DataArray" in bases:
+        return _xarray_column
+    if library in ("polars", "pyarrow") and bases & {"Series", "Array", "ChunkedArray"}:
+        from rfmetrics.containers import from_arrow
+
+        return from_arrow.polars_column if library == "polars" else from_arrow.arrow_column
+    return next((read for kinds, read in _ADAPTERS.items() if issubclass(kind, kinds)), from_numpy.other_column)
+
+
+def _xarray_column(x: Any, name: str) -> Column | Partitioned:
+    return from_xarray.xarray_column(x, name) if x.chunks is None else from_dask.lazy_xarray_column(x)

@@ -1,0 +1,115 @@
+"""A table of named columns, whatever holds it."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.containers.column import Column, Layout
+from rfmetrics.rbase.conditions import InputError, nearest
+from rfmetrics.summaries.rows import Array
+
+_SHORT_TEXT = 1000  # below this, converting every cell costs less than building an index
+
+Change: TypeAlias = Callable[[Column], Column]
+
+
+class Text(NamedTuple):
+    """A column of few distinct texts, ``labels[codes]``, not yet in any library's string type."""
+
+    labels: Sequence[str | None]
+    codes: Array
+
+    def array(self) -> "Array | pd.api.extensions.ExtensionArray":
+        if len(self.codes) < _SHORT_TEXT:
+            return np.array(self.labels, dtype=object)[self.codes]
+        return pd.Index(self.labels).array.take(self.codes)
+
+
+ResultColumns: TypeAlias = Mapping[Hashable, "Text | Array | pd.api.extensions.ExtensionArray"]
+
+
+class Frame:
+    """`names` are the columns'; `numbered` marks those that are only pandas' default 0, 1, 2, ..."""
+
+    names: Sequence[Hashable]
+    numbered = False
+
+    @property
+    def layout(self) -> Layout:
+        return ()
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        raise NotImplementedError
+
+    def _count(self, name: Hashable) -> int:
+        return self.names.count(name)
+
+    def column(self, name: object, argument: str) -> Column:
+        """The column that an argument names. The rows of one frame pair, so it has no layout."""
+        return self._read(self.checked(name, argument), argument)
+
+    def checked(self, name: object, argument: str) -> Hashable:
+        """The name, if it is that of exactly one column."""
+        if name is None:
+            raise InputError(f"`{argument}` is missing. Give the name of a column.")
+        if not isinstance(name, str) and (pd.api.types.is_list_like(name) or isinstance(name, slice)):
+            raise InputError(
+                f"`{argument}` must be a column name, not values. Add them to the frame, and name that column."
+            )
+        if (count := self._count(name)) == 0:
+            raise InputError(
+                f"`{argument}` names {name!r}, which is not a column. {nearest(name, self.names)}"
+            )
+        if count > 1:
+            raise InputError(f"`{argument}` names {name!r}, which is more than one column. Rename the others.")
+        return name
+
+    def select(self, names: Sequence[Hashable] | None = None) -> Column:
+        """Some of the columns side by side, or all of them."""
+        return Column(self, None, None, self.names, self.layout) if names is None else Column(self, names=names)
+
+    def changed(self, changes: Mapping[Hashable, Change]) -> "Frame":
+        """With some columns passed through a function that works row by row."""
+        return _Changed(self, changes)
+
+    def matrix(self) -> Array | None:
+        """All the columns as one matrix of floats, if that costs nothing."""
+        return None
+
+    def result(self, columns: ResultColumns, keys: int = 0) -> object:
+        """A table to hand back to whoever passed this frame. Its first columns are so many `keys` of this one."""
+        return pandas_table(columns)
+
+
+def pandas_table(columns: ResultColumns) -> pd.DataFrame:
+    return pd.DataFrame({k: v.array() if isinstance(v, Text) else v for k, v in columns.items()}, copy=False)
+
+
+class ColumnFrame(Frame):
+    """Columns that have been read already."""
+
+    def __init__(self, columns: Mapping[Hashable, Column]) -> None:
+        self._columns, self.names = columns, list(columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values()), ()))
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        return self._columns[name]
+
+
+class _Changed(Frame):
+    def __init__(self, frame: Frame, changes: Mapping[Hashable, Change]) -> None:
+        self._frame, self._changes, self.names = frame, changes, frame.names
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        column = self._frame._read(name, argument)
+        return self._changes[name](column) if name in self._changes else column

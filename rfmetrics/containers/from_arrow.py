@@ -1,0 +1,171 @@
+"""Arrow's arrays and tables, and Polars', which are Arrow's without a copy."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rfmetrics.containers.column import Coded, Column, Dictionary, Nested, Order, code_dtype, stacked
+from rfmetrics.containers.frame import Frame, ResultColumns, Text
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.rows import Array
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NUMBERS = frozenset(
+    [pa.bool_(), *(pa.from_numpy_dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8))]
+    + [pa.float16(), pa.float32(), pa.float64()]
+)
+_NUMBER_IDS = frozenset(kind.id for kind in _NUMBERS)
+
+
+def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.UNVOUCHED) -> Column:
+    """`order` is that of a dictionary that does not call itself ordered."""
+    kind = x.type
+    if kind.id in _NUMBER_IDS:
+        if not x.null_count:
+            return Column(_numpy(x))
+        return Column(_numpy(x.fill_null(pa.scalar(0).cast(kind))), _numpy(x.is_null()))
+    if isinstance(kind, pa.BaseExtensionType):  # pandas keeps periods and intervals in these
+        return _unpacked(x, name)
+    try:
+        return _other_column(x, name, order)
+    except pa.ArrowException as error:
+        raise InputError(f"`{name}` is of type {kind}, which cannot be scored. Cast it to numbers or text.") from error
+
+
+def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Column:
+    import pyarrow.compute as pc
+
+    kind = x.type
+    if pa.types.is_dictionary(kind):
+        order = Order.ORDERED if kind.ordered else order
+        return _coded(x, order, spare=order < Order.FACTOR, distinct=False).column()
+    if pa.types.is_run_end_encoded(kind):
+        return arrow_column(pc.run_end_decode(x), name)
+    if pa.types.is_fixed_size_list(kind) and kind.value_type in _NUMBERS and not x.null_count:
+        cells = arrow_column(pc.list_flatten(x), name)
+        values, missing = (None if a is None else np.reshape(a, (len(x), -1)) for a in (cells.values, cells.missing))
+        assert values is not None
+        return Column(values, missing)
+    if pa.types.is_struct(getattr(kind, "value_type", kind)) and not pa.types.is_struct(kind):
+        rows = ArrowFrame(pa.Table.from_struct_array(pc.list_flatten(x)))
+        return Column(Nested(_numpy(pc.list_value_length(x).fill_null(0)), rows))
+    if pa.types.is_decimal(kind) or pa.types.is_null(kind) or kind.num_fields:
+        return Column(_numpy(x))
+    return _coded(x.dictionary_encode(), Order.PLAIN, spare=False, distinct=True).column()
+
+
+def _unpacked(x: pa.Array | pa.ChunkedArray, name: str) -> Column:
+    if x.type.extension_name.startswith("pandas."):
+        codes, values = pd.factorize(x.to_pandas())
+        return Column(codes, None, Dictionary(values))
+    return arrow_column(x.cast(x.type.storage_type), name)
+
+
+def _numpy(x: pa.Array | pa.ChunkedArray) -> Array:
+    if isinstance(x, pa.ChunkedArray) and x.num_chunks == 1:
+        x = x.chunk(0)
+    values: Array = x.to_numpy(zero_copy_only=False)
+    return values
+
+
+def _coded(x: pa.Array | pa.ChunkedArray, order: Order, spare: bool, distinct: bool) -> Coded:
+    """Each run of chunks that share a dictionary is read once."""
+    chunks = (x.chunks or [pa.array([], x.type)]) if isinstance(x, pa.ChunkedArray) else [x]
+    runs: list[tuple[pa.Array, list[pa.Array]]] = []
+    for chunk in chunks:
+        if not (runs and runs[-1][0].equals(chunk.dictionary)):
+            runs.append((chunk.dictionary, []))
+        runs[-1][1].append(chunk.indices)
+    parts = []
+    for values, indices in runs:
+        codes = _codes(indices[0] if len(indices) == 1 else pa.chunked_array(indices), len(values))
+        if distinct or len((unique := values.dictionary_encode()).dictionary) == len(values):
+            parts.append(Coded(codes, Dictionary(_distinct(values), order, spare)))
+        else:  # Arrow lets a dictionary repeat a value, or hold a null
+            dictionary = Dictionary(_distinct(unique.dictionary), order, spare)
+            parts.append(Coded(codes, dictionary).recoded(_codes(unique.indices, len(values)), dictionary))
+    return parts[0] if len(parts) == 1 else stacked(parts)
+
+
+def _codes(indices: pa.Array | pa.ChunkedArray, count: int) -> Array:
+    dtype = np.dtype(code_dtype(count))
+    if indices.null_count:
+        return _numpy(indices.cast(pa.from_numpy_dtype(dtype), safe=False).fill_null(-1))
+    codes = _numpy(indices)
+    return codes.view(dtype) if codes.itemsize == dtype.itemsize else codes.astype(dtype)
+
+
+def _distinct(values: pa.Array) -> "Array | pd.Index":
+    if pa.types.is_temporal(values.type):
+        return pd.Index(values.to_pandas())
+    return _numpy(values)
+
+
+class ArrowFrame(Frame):
+    """A dictionary is a factor if it is ordered, or if pandas or R wrote the table from one."""
+
+    def __init__(self, table: pa.Table | pa.RecordBatch) -> None:
+        self._table, self.names = table, table.column_names
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        values, schema = self._table[name], self._table.schema
+        is_dictionary = pa.types.is_dictionary(values.type)
+        described = schema.metadata or {}
+        from_pandas = b'"categorical"' in described.get(b"pandas", b"") and any(
+            entry.get("field_name") == name and entry["pandas_type"] == "categorical"
+            for entry in schema.pandas_metadata["columns"]
+        )
+        if from_pandas and not is_dictionary:  # Parquet keeps the dictionary of text alone
+            return arrow_column(values.dictionary_encode(), argument, Order.LOST)
+        if is_dictionary and any(key.startswith(b"_PL_CATEGORICAL") for key in schema.field(name).metadata or ()):
+            return arrow_column(values, argument, Order.PLAIN)
+        return arrow_column(values, argument, Order.FACTOR if from_pandas or b"r" in described else Order.UNVOUCHED)
+
+
+def polars_column(x: "pl.Series", name: str) -> Column:
+    import polars as pl
+
+    kind = x.dtype
+    if kind.is_numeric() and not kind.is_decimal() and not x.null_count() and kind != pl.Int128:
+        column = Column(x.to_numpy())
+    elif kind in (pl.Object, pl.Int128):  # Arrow has neither
+        column = Column(np.fromiter(x, object, len(x)))
+    else:
+        column = arrow_column(pa.chunked_array(x), name, Order.ORDERED if kind == pl.Enum else Order.PLAIN)
+    return column.described((x.name,), ())
+
+
+class PolarsFrame(Frame):
+    def __init__(self, frame: "pl.DataFrame") -> None:
+        self._frame, self.names = frame, frame.columns
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        return polars_column(self._frame.get_column(str(name)), argument)
+
+    def result(self, columns: ResultColumns, keys: int = 0) -> "pl.DataFrame":
+        import polars as pl
+
+        def series(position: int, name: str, values: "Text | Array") -> pl.Series:
+            if isinstance(values, Text):
+                return pl.Series(name, values.labels, pl.String).gather(values.codes)
+            if position < keys:
+                kind = self._frame.schema[name]
+                if kind not in (pl.Object, pl.Int128):
+                    return pl.Series(name, pa.array(values, from_pandas=True)).cast(kind)
+                return pl.Series(name, [None if pd.isna(cell) else cell for cell in values], kind)
+            if values.dtype.kind == "O":
+                return pl.Series(name, values.tolist(), pl.String if name[0] == "." else pl.Object)
+            return pl.Series(name, values)
+
+        return pl.DataFrame([series(i, str(name), x) for i, (name, x) in enumerate(columns.items())])

@@ -1,0 +1,105 @@
+"""pandas' Series, arrays and frames."""
+
+from functools import cached_property
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.containers.column import Axis, Coded, Column, Dictionary, Layout, Order
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.from_numpy import array_column
+from rfmetrics.containers.row_arrays import RowArray
+from rfmetrics.summaries.rows import Array
+
+_CHEAP_COPY = 1 << 16
+_NULLABLE = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
+
+
+class Classes(pd.Categorical):  # type: ignore[misc]
+    """A factor that remembers how its rows were laid out, as a raster's are."""
+
+    layout: Layout = ()
+
+
+class PlainClasses(Classes):
+    """Plain labels, with the classes that they lack. Nobody chose their order, so none is the event."""
+
+
+def categorical(coded: Coded, layout: Layout = ()) -> pd.Categorical:
+    """Classes to hand to the user, which read back as they are now."""
+    order = coded.dictionary.order
+    kind = PlainClasses if order < Order.FACTOR else Classes if layout else pd.Categorical
+    made = kind.from_codes(coded.codes.copy(), pd.Index(coded.dictionary.labels()), order is Order.ORDERED)
+    if layout:
+        made.layout = layout
+    return made
+
+
+def categorical_column(x: pd.Categorical, name: str) -> Column:
+    dtype = x.dtype
+    return Column(x.codes, None, Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR))
+
+
+def classes_column(x: Classes, name: str) -> Column:
+    is_plain = isinstance(x, PlainClasses) and not x.ordered
+    dictionary = Dictionary(x.categories, Order.UNVOUCHED) if is_plain else categorical_column(x, name).dictionary
+    return Column(x.codes, None, dictionary, None, x.layout)
+
+
+def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
+    if isinstance(x, pd.Categorical):
+        return classes_column(x, name) if isinstance(x, Classes) else categorical_column(x, name)
+    if isinstance(x, RowArray):
+        return Column(x)
+    if isinstance(x, _NULLABLE):
+        return Column(x.to_numpy(x.dtype.numpy_dtype, na_value=x.dtype.type(0)), x.isna())
+    if isinstance(x, pd.arrays.ArrowExtensionArray):
+        from rfmetrics.containers.from_arrow import arrow_column
+
+        return arrow_column(x.__arrow_array__(), name)
+    if isinstance(x, pd.arrays.NumpyExtensionArray | pd.arrays.SparseArray):
+        return array_column(np.asarray(x), name)
+    codes, values = x.factorize()
+    return Column(codes, None, Dictionary(pd.Index(values)))
+
+
+def index_column(x: pd.Series | pd.Index, name: str) -> Column:
+    """The values alone."""
+    return array_column(x.values, name) if isinstance(x.dtype, np.dtype) else extension_column(x.array, name)
+
+
+def series_column(x: pd.Series, name: str) -> Column:
+    return index_column(x, name).described(None if x.name is None else (x.name,), (Axis(len(x), None, x.index),))
+
+
+class PandasFrame(Frame):
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame, self.numbered = frame, isinstance(frame.columns, pd.RangeIndex)
+
+    @property
+    def layout(self) -> Layout:
+        return tuple(Axis(len(labels), None, labels) for labels in self._frame.axes)
+
+    @cached_property
+    def names(self) -> list[Hashable]:  # type: ignore[override]
+        return list(self._frame.columns.tolist())
+
+    def _count(self, name: Hashable) -> int:
+        columns = self._frame.columns
+        return int(name in columns) if columns.is_unique and columns.nlevels == 1 else super()._count(name)
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def _read(self, name: Hashable, argument: str) -> Column:
+        return index_column(self._frame[name], argument)
+
+    def matrix(self) -> Array | None:
+        frame = self._frame
+        if frame.size > _CHEAP_COPY:
+            top = frame.iloc[:1].to_numpy()
+            if top.dtype.kind != "f" or not np.may_share_memory(top, frame.iloc[:, 0].to_numpy()):
+                return None
+        values: Array = frame.to_numpy()
+        return values if values.dtype.kind == "f" else None

@@ -1,0 +1,72 @@
+"""Truth, estimate and weights, read together: numbers, classes, or classes and their scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from rfmetrics.containers.adapters import adapt, column_of
+from rfmetrics.containers.column import Column
+from rfmetrics.containers.from_dask import Partitioned
+from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
+from rfmetrics.inputs.labels import as_labels, shared_levels
+from rfmetrics.inputs.names import settled_by_names
+from rfmetrics.inputs.numbers import as_numbers, as_scores, as_weights
+from rfmetrics.inputs.partitioned import read_vectors
+from rfmetrics.inputs.vectors import check_paired
+from rfmetrics.summaries.rows import Array, Rows
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`build` makes data of a truth, an estimate and checked weights.
+
+    The first `labelled` inputs hold classes, which Dask's partitions must agree on; None refuses Dask.
+    `truth_column` reads a truth that is more than one container.
+    """
+
+    build: Callable[[Column, Column, Array | None, Sequence[str]], Data]
+    labelled: int | None = None
+    truth_column: Callable[[object, str], Column] | None = None
+
+    def __call__(
+        self, truth: object, estimate: object, weights: object = None, names: Sequence[str] = YARDSTICK_NAMES
+    ) -> Data:
+        read = column_of if self.labelled is None else adapt
+        observed, predicted = (self.truth_column or read)(truth, names[0]), read(estimate, names[1])
+        weighing = None if weights is None else read(weights, names[2])
+        if isinstance(observed, Partitioned) or isinstance(predicted, Partitioned) or isinstance(weighing, Partitioned):
+            given = dict(zip(names, filter(lambda x: x is not None, (observed, predicted, weighing)), strict=False))
+            return read_vectors(partial(self, names=names), given, names[: self.labelled])
+        checked = None if weighing is None else as_weights(weighing, names[2])
+        data = self.build(observed, predicted, checked, names)
+        lengths, layouts = [len(data.rows.truth), len(data.rows.estimate)], [observed.row_axes, predicted.row_axes]
+        if weighing is not None and checked is not None:
+            lengths.append(len(checked))
+            layouts.append(weighing.row_axes)
+        check_paired(names, lengths, layouts)
+        return data
+
+
+def _numbers(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
+    return Data(Rows(as_numbers(truth, names[0], False), as_numbers(estimate, names[1], False), weights), names)
+
+
+def _classes(
+    truth: Column, estimate: Column, weights: Array | None, names: Sequence[str], any_order: bool = False
+) -> Data:
+    observed, predicted = shared_levels(as_labels(truth, names[0]), as_labels(estimate, names[1]), names, any_order)
+    levels = observed.levels
+    return Data(Rows(observed.codes, predicted.codes, weights, len(levels.names) or 1, True), names, levels)
+
+
+def _scores(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
+    (codes, levels), scores = as_labels(truth, names[0]), as_scores(estimate, names[1])
+    data = Data(Rows(codes, scores.values, weights, len(levels.names) or 1), names, levels, scores)
+    return data if levels.declared or scores.names is None else settled_by_names(data)
+
+
+numeric_data = Reader(_numbers, 0)
+class_data = Reader(_classes, 2)
+#: Two factors may order the same levels differently.
+class_data_in_any_order = Reader(partial(_classes, any_order=True), 2)
+score_data = Reader(_scores, 1)

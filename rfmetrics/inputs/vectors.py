@@ -1,0 +1,134 @@
+"""One value a row, and the rule that pairs the rows of several inputs."""
+
+from rfmetrics.summaries.rows import Array
+from collections.abc import Hashable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Axis, Coded, Column, Dictionary, Layout
+from rfmetrics.containers.frame import Frame
+from rfmetrics.rbase.conditions import InputError
+
+# Two programs that write one grid round its coordinates differently.
+_SAME_PLACE = 0.1
+
+
+def as_vector(x: object, name: str) -> Column:
+    """A column whose values are an array of one dimension. A matrix or a frame of one column will do."""
+    column = column_of(x, name)
+    values = column.values
+    if type(values) is np.ndarray and values.ndim == 1:
+        return column
+    if column.shape[1:] not in ((), (1,)):
+        raise InputError(
+            f"`{name}` has shape {column.shape}, not one value a row. Pass a single column, or a map of classes as "
+            "rf.raster_classes(x)."
+        )
+    if isinstance(values, Frame) and column.names:
+        return as_vector(values.column(column.names[0], name), name).described(column.names, column.row_axes)
+    if not isinstance(values, np.ndarray):
+        raise InputError(f"`{name}` holds lists or other containers. Pass one label or number a row.")
+    return flattened(column).described(column.names, column.row_axes)
+
+
+def as_array(vector: Column) -> "Array | pd.api.extensions.ExtensionArray":
+    """A vector as pandas would hold it."""
+    values = np.asarray(vector.values)
+    if vector.dictionary is not None:
+        return Coded(values, vector.dictionary).decoded()
+    if vector.missing is None:
+        return values
+    return Coded(np.where(vector.missing, -1, np.arange(len(values))), Dictionary(values)).decoded()
+
+
+def cells(x: object, name: str) -> tuple[Hashable, ...]:
+    """The values of a short vector."""
+    return Dictionary(np.asarray(as_array(as_vector(x, name)))).labels()
+
+
+def element_names(vector: Column) -> list[Hashable] | None:
+    """Those of R's named vector: an index other than pandas' default."""
+    labels = vector.layout[0].labels if vector.layout else None
+    return None if labels is None or isinstance(labels, pd.RangeIndex) else labels.tolist()
+
+
+def flattened(column: Column) -> Column:
+    """The cells of an array of any shape, which its layout remembers."""
+    values = np.asarray(column.values)
+    missing = None if column.missing is None else column.missing.ravel()
+    return Column(values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape)))
+
+
+def check_paired(names: Sequence[str], lengths: Sequence[int], layouts: Sequence[Layout] = ()) -> None:
+    """Refuse inputs whose rows do not pair by position."""
+    if any(layouts):
+        check_layouts({name: layout for name, layout in zip(names, layouts, strict=False) if layout})
+    if lengths.count(lengths[0]) != len(lengths):
+        other = next(i for i, length in enumerate(lengths) if length != lengths[0])
+        raise InputError(
+            f"`{names[0]}` has {lengths[0]:,} rows but `{names[other]}` has {lengths[other]:,}. "
+            "Rows pair by position and are not recycled: pass inputs of the same length."
+        )
+
+
+def check_layouts(layouts: Mapping[str, Layout]) -> None:
+    """Whatever two inputs both say of their rows must agree."""
+    seen: list[tuple[str, Layout]] = []
+    for name, layout in layouts.items():
+        axes = layout if len(layout) == 1 else tuple(axis for axis in layout if axis.length != 1)  # a lone band
+        for earlier, theirs in seen:
+            if fault := _disagreement(theirs, axes):
+                raise InputError(f"`{earlier}` and `{name}` {fault}")
+        seen.append((name, axes))
+
+
+def _disagreement(ours: Layout, theirs: Layout) -> str | None:
+    if len(ours) < 2 or len(theirs) < 2:
+        if len(ours) != len(theirs) or not ours or ours[0].length != theirs[0].length:
+            return None  # a flat vector says nothing of a grid
+    elif (shapes := [tuple(axis.length for axis in side) for side in (ours, theirs)])[0] != shapes[1]:
+        return f"have the shapes {shapes[0]} and {shapes[1]}. Put both on one grid."
+    for a, b in zip(ours, theirs, strict=True):
+        if a.name != b.name and None not in (a.name, b.name):
+            return (
+                f"have the dimension {a.name!r} against {b.name!r}. Give both the same dimensions in the same "
+                "order, with .transpose() or .rename()."
+            )
+        if a.labels is not None and b.labels is not None and (fault := _label_fault(a.labels, b.labels)):
+            if a.name is not None and b.name is not None:
+                return f"have {fault} along {a.name!r}, but cells pair by position. Align them with .reindex_like()."
+            return (
+                f"have {fault} in their indexes, but rows pair by position. Align them with .reindex() or, if "
+                "the rows do pair as they stand, pass .to_numpy()."
+            )
+    return None
+
+
+def _label_fault(ours: pd.Index, theirs: pd.Index) -> str | None:
+    if ours.is_(theirs) or ours.equals(theirs) or _same_places(ours, theirs):
+        return None
+    if _is_reordered(ours, theirs):
+        return "the same labels in a different order"
+    # pandas numbers whatever has no index, such as fresh predictions for a test set.
+    return None if _is_default(ours) or _is_default(theirs) else "different labels"
+
+
+def _is_default(index: pd.Index) -> bool:
+    return index.name is None and index.dtype.kind == "i" and bool(index.equals(pd.RangeIndex(len(index))))
+
+
+def _same_places(ours: pd.Index, theirs: pd.Index) -> bool:
+    if not (ours.dtype.kind == theirs.dtype.kind == "f" and len(ours) > 1):
+        return False
+    a, b = ours.to_numpy(np.float64), theirs.to_numpy(np.float64)
+    return bool(abs(a - b).max() <= _SAME_PLACE * abs(np.diff(a)).min())
+
+
+def _is_reordered(ours: pd.Index, theirs: pd.Index) -> bool:
+    if ours.dtype.kind == theirs.dtype.kind == "i" and np.sum(ours.values) != np.sum(theirs.values):
+        return False
+    codes, labels = ours.to_flat_index().append(theirs.to_flat_index()).factorize(use_na_sentinel=False)
+    first, second = (np.bincount(half, minlength=len(labels)) for half in np.split(codes, 2))
+    return bool(np.array_equal(first, second))
