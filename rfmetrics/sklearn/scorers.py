@@ -1,107 +1,19 @@
-"""scikit-learn's forests as R's forest results, and our metrics as its scorers."""
+"""Our metrics as scikit-learn's scorers."""
 
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Call, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.survival import RISK
-from rfmetrics.inputs.labels import Labels, Levels, as_labels, shared_levels
+from rfmetrics.inputs.labels import Labels
 from rfmetrics.inputs.numbers import Scores
-from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.rbase.missing import NA
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
 from rfmetrics.yardstick.estimators import PER_CLASS
 
 # Given each class's own column, these are the same whichever of two classes is the event.
 _EITHER_EVENT = frozenset({"roc_auc", "gain_capture", "brier_class", "mn_log_loss", "classification_cost"})
-
-
-def from_sklearn(model: Any, y: Any, *, X: Any = None) -> dict[str, Any]:
-    """A fitted classifier's predictions, under the names that an rfsrc object has in R.
-
-    Without `X`, `y` is the training labels, and the result has ``yvar``, ``predicted.oob`` and ``class.oob``;
-    fit the forest with ``oob_score=True``. A row that was never out of bag is NA. With test data `X`, it has
-    ``yvar``, ``predicted`` and ``class``. Probability columns are named after the classes, in level order:
-    that of `y` if it is a factor, and otherwise R's. A pipeline or a fitted search may stand for its forest.
-
-    >>> from sklearn.ensemble import RandomForestClassifier
-    >>> X, y = np.arange(20).reshape(-1, 1), ["no"] * 15 + ["yes"] * 5
-    >>> forest = from_sklearn(RandomForestClassifier(oob_score=True, random_state=0).fit(X, y), y)
-    >>> list(forest), rf.get_imbalanced_performance(forest).threshold
-    (['yvar', 'predicted.oob', 'class.oob'], 0.25)
-    """
-    truth, classes = _on_shared_levels(y, model)
-    prob = _out_of_bag(model) if X is None else _probabilities(model, X)
-    if len(prob) != len(truth.codes):
-        fix = (
-            "Pass the training labels, or test data as X=."
-            if X is None
-            else "Pass one label for each row of `X`."
-        )
-        raise InputError(f"`y` has {len(truth.codes):,} labels for {len(prob):,} predictions. {fix}")
-    unscored = ~(prob.sum(axis=1) > 0)  # forests leave zeros there, and bagging NaN
-    if X is None:
-        predicted = np.where(unscored, -1, classes[prob.argmax(axis=1)])
-    else:
-        predicted = _predicted_classes(model, X, classes)
-    columns = _by_level(prob, classes, truth.levels)
-    columns[unscored] = NA
-    dtype = pd.CategoricalDtype(pd.Index(truth.levels.values), truth.levels.ordered)
-    suffix = ".oob" if X is None else ""
-    return {
-        "yvar": pd.Categorical.from_codes(truth.codes.copy(), dtype=dtype),
-        f"predicted{suffix}": pd.DataFrame(columns, columns=dtype.categories, copy=False),
-        f"class{suffix}": pd.Categorical.from_codes(predicted, dtype=dtype),
-    }
-
-
-def _on_shared_levels(y: Any, model: Any) -> tuple[Labels, Any]:
-    """`y` on levels that include the model's classes, and the code of each of those."""
-    classes = getattr(model, "classes_", None)
-    if classes is None or np.ndim(classes[0]) != 0:
-        raise InputError(
-            f"This {type(model).__name__} is not a fitted classifier of one response. Fit one, and pass that."
-        )
-    truth, known = shared_levels(as_labels(y, "y"), as_labels(classes, "classes_"), ("y", "classes_"))
-    if len(truth.codes) and not np.isin(truth.codes, known.codes).any():
-        raise InputError(
-            f"`y` holds none of the model's classes, {listing(classes.tolist())}. Pass the same labels."
-        )
-    return truth, known.codes
-
-
-def _predicted_classes(model: Any, X: Any, classes: Any) -> Any:
-    position = pd.Index(model.classes_).get_indexer(np.ravel(model.predict(X)))
-    return np.where(position < 0, -1, classes[position])
-
-
-def _out_of_bag(model: Any) -> Any:
-    while hasattr(model, "best_estimator_") or hasattr(model, "steps"):
-        model = model.best_estimator_ if hasattr(model, "best_estimator_") else model[-1]
-    if not hasattr(model, "oob_decision_function_"):
-        raise InputError(
-            f"This {type(model).__name__} has no out-of-bag predictions. Fit a forest with oob_score=True, "
-            "or pass test data as X=."
-        )
-    return np.asarray(model.oob_decision_function_)
-
-
-def _probabilities(model: Any, X: Any) -> Any:
-    if not hasattr(model, "predict_proba"):
-        raise InputError(
-            f"This {type(model).__name__} predicts no probabilities. Wrap it in CalibratedClassifierCV."
-        )
-    return np.asarray(model.predict_proba(X))
-
-
-def _by_level(prob: Any, classes: Any, levels: Levels) -> Any:
-    """A column for each level. A class that the model never saw has probability zero."""
-    columns = np.zeros((len(prob), len(levels.names)), order="F")
-    columns[:, classes] = prob
-    return columns
 
 
 class Scorer:
@@ -173,14 +85,14 @@ def _signed(metric: Metric, value: float) -> float:
 def _class_calls(
     members: list[tuple[Metric, dict[str, Any]]], model: Any, X: Any, y: Any, weights: Any
 ) -> list[Call]:
-    truth, classes = _on_shared_levels(y, model)
+    truth, classes = on_shared_levels(y, model)
     calls = []
     if for_classes := [member for member in members if member[0].kind == CLASS]:
-        predicted = Labels(_predicted_classes(model, X, classes), truth.levels)
+        predicted = Labels(predicted_classes(model, X, classes), truth.levels)
         data = CLASS.read(truth, predicted, weights, ("y", "model.predict(X)", "sample_weight"))
         calls += [metric.prepare(data, options) for metric, options in for_classes]
     if for_scores := [member for member in members if member[0].kind != CLASS]:
-        prob = _by_level(_probabilities(model, X), classes, truth.levels)
+        prob = by_level(probabilities(model, X), classes, truth.levels)
         calls += [_probability_call(metric, options, truth, prob, weights) for metric, options in for_scores]
     return calls
 
