@@ -1,19 +1,23 @@
 """Our metrics as scikit-learn's scorers."""
 
+import warnings
 from typing import Any
 
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Call, Metric, metrics_of
+import numpy as np
+
+from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.survival import RISK
-from rfmetrics.inputs.labels import Labels
-from rfmetrics.inputs.numbers import Scores
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
+from rfmetrics.rbase.conditions import InputError, warn
+from rfmetrics.rfsrc.precision_recall import get_pr_auc
+from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
 from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
+from rfmetrics.sklearn.scores import check_ranks_models, score, worst_score
+from rfmetrics.summaries.rows import Array
 from rfmetrics.yardstick.estimators import PER_CLASS
 
-# Given each class's own column, these are the same whichever of two classes is the event.
-_EITHER_EVENT = frozenset({"roc_auc", "gain_capture", "brier_class", "mn_log_loss", "classification_cost"})
+_SWALLOWED_REFUSAL = r"(?s)Scoring failed\..*\nrfmetrics\.InputError: "
 
 
 class Scorer:
@@ -21,6 +25,7 @@ class Scorer:
 
     def __init__(self, metric: Any, options: dict[str, Any]) -> None:
         self._metric, self._options = metric, options
+        self._is_set = isinstance(metric, MetricSet) and not isinstance(metric, MetricFunction)
         self._weights_request: bool | str | None = None
         for member, own in self._members():
             if own.get("estimator") == PER_CLASS:
@@ -30,6 +35,7 @@ class Scorer:
                     f"`metric` holds {member.name}(), which needs more than a model's classes, probabilities or "
                     "numbers. Call it in a function of (model, X, y), and pass that as `scoring`."
                 )
+            check_ranks_models(member)
 
     def _members(self) -> list[tuple[Metric, dict[str, Any]]]:
         metrics = (
@@ -41,17 +47,45 @@ class Scorer:
 
     def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
         members = self._members()
-        if (kind := members[0][0].kind) in (NUMERIC, RISK):
-            data = kind.read(y, model.predict(X), sample_weight, ("y", "model.predict(X)", "sample_weight"))
-            calls = [metric.prepare(data, options) for metric, options in members]
-        else:
-            calls = _class_calls(members, model, X, y, sample_weight)
-        scores = {
-            call.metric.name: _signed(call.metric, float(value))
-            for call, value in zip(calls, run_calls(calls), strict=True)
-        }
-        is_set = isinstance(self._metric, MetricSet) and not isinstance(self._metric, MetricFunction)
-        return scores if is_set else scores.popitem()[1]
+        try:
+            values = _scores(members, model, X, y, sample_weight)
+        except InputError:
+            # A search would make a warning of the refusal, score every candidate NaN, and choose the first.
+            warnings.filterwarnings("error", _SWALLOWED_REFUSAL, UserWarning)
+            raise
+        scores = {}
+        for (metric, _), value in zip(members, values, strict=True):
+            if np.isnan(value):
+                value = worst_score(metric)
+                warn(
+                    f"{metric.name}() cannot rank this model's predictions, so they score the worst, {value:g}."
+                )
+            scores[metric.name] = value
+        return scores if self._is_set else scores.popitem()[1]
+
+    # TunedThresholdClassifierCV builds its own scorer from `_sign`, `_kwargs` and `_score_func`.
+    _sign = 1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        """`pos_label` is the class whose probability the threshold applies to."""
+        event = self._members()[0][1].get("event_level")
+        return {"pos_label": None if event in ("first", "second") else event}
+
+    def _score_func(
+        self, y: Any, predicted: Any, sample_weight: Any = None, pos_label: object = None
+    ) -> float:
+        metric, options = self._members()[0]
+        if self._is_set or metric.kind != CLASS:
+            raise InputError(
+                f"`scoring` is {self!r}, but a threshold is tuned on one metric of predicted classes, not on a "
+                "set or on probabilities. Use rf.scorer(ys.j_index), or the like."
+            )
+        names = "y", "classes_"
+        truth, estimate = shared_levels(as_labels(y, names[0]), as_labels(predicted, names[1]), names)
+        value = _class_score(metric, options, truth, estimate.codes, sample_weight)
+        # No warning: the lowest threshold always predicts one class.
+        return worst_score(metric) if np.isnan(value) else value
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> "Scorer":
         """With scikit-learn's metadata routing: whether to take the weights, or under which name."""
@@ -65,6 +99,8 @@ class Scorer:
         request.score.add_request(param="sample_weight", alias=self._weights_request)
         return request
 
+    _get_metadata_request = get_metadata_routing  # its name in scikit-learn 1.6
+
     def _accept_sample_weight(self) -> bool:
         """Without routing, scikit-learn asks this of every scorer in a dict."""
         return True
@@ -76,51 +112,57 @@ class Scorer:
         )
 
 
-def _signed(metric: Metric, value: float) -> float:
-    return (
-        value if metric.direction == "maximize" else -value if metric.direction == "minimize" else -abs(value)
-    )
-
-
-def _class_calls(
+def _scores(
     members: list[tuple[Metric, dict[str, Any]]], model: Any, X: Any, y: Any, weights: Any
-) -> list[Call]:
+) -> list[float]:
+    if members[0][0].kind in (NUMERIC, RISK):
+        predicted = model.predict(X)
+        return [score(metric, options, y, predicted, weights) for metric, options in members]
     truth, classes = on_shared_levels(y, model)
-    calls = []
+    recoded = recoding(model)
+    scores = []
     if for_classes := [member for member in members if member[0].kind == CLASS]:
-        predicted = Labels(predicted_classes(model, X, classes), truth.levels)
-        data = CLASS.read(truth, predicted, weights, ("y", "model.predict(X)", "sample_weight"))
-        calls += [metric.prepare(data, options) for metric, options in for_classes]
+        codes = predicted_classes(model, X, classes)
+        scores += [_class_score(*member, truth, codes, weights, recoded) for member in for_classes]
     if for_scores := [member for member in members if member[0].kind != CLASS]:
         prob = by_level(probabilities(model, X), classes, truth.levels)
-        calls += [_probability_call(metric, options, truth, prob, weights) for metric, options in for_scores]
-    return calls
+        scores += [_class_score(*member, truth, prob, weights, recoded) for member in for_scores]
+    return scores
 
 
-def _probability_call(
-    metric: Metric, options: dict[str, Any], truth: Labels, prob: Any, weights: Any
-) -> Call:
-    def prepare(values: Any, names: tuple[str, ...] | None) -> Call:
-        data = PROB.read(
-            truth, Scores(values, names), weights, ("y", "model.predict_proba(X)", "sample_weight")
-        )
-        return metric.prepare(data, options)
-
+def _class_score(
+    metric: Metric,
+    options: dict[str, Any],
+    truth: Labels,
+    estimate: Array,
+    weights: Any,
+    recoded: str | None = None,
+) -> float:
+    """Score codes or probabilities. Where the event is in doubt, only a metric that needs none goes ahead."""
+    if doubt := recoded or lost_position(truth, options.get("event_level")):
+        options = options | {"event_level": None}
+    truth = anonymous(truth) if recoded else with_two_levels(truth, options.get("event_level"))
+    if metric.kind == CLASS:
+        predicted: Labels | Array = Labels(estimate, truth.levels)
+    else:
+        predicted = by_level(estimate, np.arange(estimate.shape[1]), truth.levels)
+    if doubt is None:
+        return score(metric, options, truth, predicted, weights)
+    refusal = InputError(f"{metric.name}() must know which class is which, but {doubt}")
+    if metric.function is get_pr_auc:  # it would choose an event, not ask for one
+        raise refusal
     try:
-        return prepare(prob, truth.levels.names)
-    except InputError:
-        if prob.shape[1] != 2:
-            raise
-    # Most metrics take one of two columns. Any one will do to learn which class is the event.
-    if metric.name in _EITHER_EVENT and options.get("event_level") is None:
-        options = options | {"event_level": "first"}
-    return prepare(prob[:, prepare(prob[:, 0], None).event], None)
+        return score(metric, options, truth, predicted, weights)
+    except InputError as cause:
+        raise refusal from cause
 
 
 def scorer(metric: Any, **options: Any) -> Scorer:
     """A metric as a scikit-learn scorer, for ``scoring=``. A metric set gives a score for each member.
 
-    Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|.
+    Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|. A model
+    whose value is undefined, or that leaves a row without a prediction, gets the worst score in the metric's range.
+
     `options` go to the metric. If `y` is a factor its first level is the event, as in R; with plain labels,
     a metric that depends on the event needs ``event_level=``. Sample weights are case weights. `get_cindex`
     takes the model's predictions as risks; other survival metrics, and quantile and fairness ones, are refused.
