@@ -1,6 +1,5 @@
 """`python -m parity check`: the user's own predictions through live R and through us."""
 
-from rfmetrics.containers.from_dask import PartitionedFrame
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +18,7 @@ from rfmetrics.cli.job import Job
 from rfmetrics.cli.messages import OneLineCommand, printable
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import as_table
+from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.engine.evaluate import prepare_calls
 from rfmetrics.engine.metric import Call
 

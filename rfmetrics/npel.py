@@ -1,24 +1,23 @@
 """NPEL.Classification's ``classAcc``."""
 
-from collections.abc import Sequence
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.summaries.rows import r_arithmetic
-from rfmetrics.engine.metric import CLASS, Metric
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
+from rfmetrics.engine.metric import CLASS, Metric
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.labels import as_labels, check_comparable
 from rfmetrics.inputs.levels import union_levels
+from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.readers import Reader, numeric_data
 from rfmetrics.inputs.vectors import cells, element_names
-from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_order
 from rfmetrics.rbase.missing import NA, is_not_available
@@ -27,7 +26,7 @@ from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountLabels
 from rfmetrics.summaries.losses import SQUARED_ERROR
 from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.summaries.sums import SumAvailableLoss
 
 _NAMES = "valid", "pred", "weights"

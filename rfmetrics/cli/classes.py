@@ -20,7 +20,9 @@ def with_levels(frame: Frame, names: Sequence[str], texts: Sequence[str], ordere
 
 def _as_factor(texts: Sequence[str], order: Order, name: str, column: Column) -> Column:
     labels = as_labels(column, name)
-    as_typed, as_values = (factor_levels([*own], "levels", order) for own in (texts, plain_values(texts).values()))
+    as_typed, as_values = (
+        factor_levels([*own], "levels", order) for own in (texts, plain_values(texts).values())
+    )
     codes = on_levels(as_typed if labels.levels.is_text else as_values, name, labels.coded.column()).values
     return Labels(codes, as_values).coded.column()
 

@@ -1,6 +1,5 @@
 """`rfmetrics score` and `rfmetrics list`."""
 
-from rfmetrics.distributed.progress import progress
 from contextlib import ExitStack
 from typing import Any
 
@@ -14,6 +13,7 @@ from rfmetrics.cli.job import Job
 from rfmetrics.cli.messages import OneLineCommand
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import FORMATS
+from rfmetrics.distributed.progress import progress
 from rfmetrics.files.extras import optional
 
 _format_option = click.option(

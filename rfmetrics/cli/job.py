@@ -1,7 +1,5 @@
 """From the options to a metric set and the frame that it scores."""
 
-from rfmetrics.containers.frame import Frame
-from rfmetrics.containers.adapters import frame_of
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +7,8 @@ from typing import Any, NamedTuple
 
 from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_option, task_of, usual_metrics
 from rfmetrics.cli.classes import event_level, with_levels
+from rfmetrics.containers.adapters import frame_of
+from rfmetrics.containers.frame import Frame
 from rfmetrics.engine.metric import ORDERED_PROB, Metric
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.files.tables import TypedTable, open_table

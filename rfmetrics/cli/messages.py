@@ -29,7 +29,10 @@ _OPTIONS = {
 _REWORDINGS: tuple[tuple[str, Any], ...] = (
     (r"`\*?columns\[(.+?)\]`", r"--prob \1"),
     (r"`\*?(\w+)`", lambda found: _OPTIONS.get(found[1], found[0])),
-    (r"""event_level=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+\(.*?\)|[-+\w]+(?:\.\d+)?)""", lambda found: _event(found[1])),
+    (
+        r"""event_level=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+\(.*?\)|[-+\w]+(?:\.\d+)?)""",
+        lambda found: _event(found[1]),
+    ),
     (r"Call \.compute\(\) first\.", "Score one file, without --scheduler."),
     (r" If a class is rare, `strata`.*", ""),
     (r"rf\.factor\([^()]*\)", "--levels"),

@@ -102,7 +102,9 @@ def _adapter(kind: type) -> Adapter:
         from rfmetrics.containers import from_arrow
 
         return from_arrow.polars_column if library == "polars" else from_arrow.arrow_column
-    return next((read for kinds, read in _ADAPTERS.items() if issubclass(kind, kinds)), from_numpy.other_column)
+    return next(
+        (read for kinds, read in _ADAPTERS.items() if issubclass(kind, kinds)), from_numpy.other_column
+    )
 
 
 def _xarray_column(x: Any, name: str) -> Column | Partitioned:

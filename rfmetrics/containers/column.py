@@ -92,7 +92,11 @@ class Column:
     def shape(self) -> tuple[int, ...]:
         if isinstance(self.values, np.ndarray):
             return self.values.shape
-        return (len(self),) if self.names is None or not hasattr(self.values, "names") else (len(self), len(self.names))
+        return (
+            (len(self),)
+            if self.names is None or not hasattr(self.values, "names")
+            else (len(self), len(self.names))
+        )
 
     @property
     def row_axes(self) -> Layout:
@@ -123,7 +127,9 @@ class Coded(NamedTuple):
     def compacted(self) -> "Coded":
         """Without the values that no row holds."""
         used = occurring(self.codes, len(self.dictionary.values))
-        return self.recoded(used.cumsum() - 1, Dictionary(self.dictionary.values[used], self.dictionary.order))
+        return self.recoded(
+            used.cumsum() - 1, Dictionary(self.dictionary.values[used], self.dictionary.order)
+        )
 
     def decoded(self) -> "Array | pd.api.extensions.ExtensionArray":
         """The values themselves, in their own type."""

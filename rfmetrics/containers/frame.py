@@ -66,12 +66,16 @@ class Frame:
                 f"`{argument}` names {name!r}, which is not a column. {nearest(name, self.names)}"
             )
         if count > 1:
-            raise InputError(f"`{argument}` names {name!r}, which is more than one column. Rename the others.")
+            raise InputError(
+                f"`{argument}` names {name!r}, which is more than one column. Rename the others."
+            )
         return name
 
     def select(self, names: Sequence[Hashable] | None = None) -> Column:
         """Some of the columns side by side, or all of them."""
-        return Column(self, None, None, self.names, self.layout) if names is None else Column(self, names=names)
+        return (
+            Column(self, None, None, self.names, self.layout) if names is None else Column(self, names=names)
+        )
 
     def changed(self, changes: Mapping[Hashable, Change]) -> "Frame":
         """With some columns passed through a function that works row by row."""

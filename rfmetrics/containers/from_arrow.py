@@ -15,17 +15,13 @@ from rfmetrics.summaries.rows import Array
 if TYPE_CHECKING:
     import polars as pl
 
-_NUMBERS = frozenset(
-    [pa.bool_(), *(pa.from_numpy_dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8))]
-    + [pa.float16(), pa.float32(), pa.float64()]
-)
-_NUMBER_IDS = frozenset(kind.id for kind in _NUMBERS)
+_NUMBERS = frozenset(pa.from_numpy_dtype(code).id for code in "?bBhHiIqQefd")
 
 
 def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.UNVOUCHED) -> Column:
     """`order` is that of a dictionary that does not call itself ordered."""
     kind = x.type
-    if kind.id in _NUMBER_IDS:
+    if kind.id in _NUMBERS:
         if not x.null_count:
             return Column(_numpy(x))
         return Column(_numpy(x.fill_null(pa.scalar(0).cast(kind))), _numpy(x.is_null()))
@@ -34,7 +30,9 @@ def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.
     try:
         return _other_column(x, name, order)
     except pa.ArrowException as error:
-        raise InputError(f"`{name}` is of type {kind}, which cannot be scored. Cast it to numbers or text.") from error
+        raise InputError(
+            f"`{name}` is of type {kind}, which cannot be scored. Cast it to numbers or text."
+        ) from error
 
 
 def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Column:
@@ -46,9 +44,11 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
         return _coded(x, order, spare=order < Order.FACTOR, distinct=False).column()
     if pa.types.is_run_end_encoded(kind):
         return arrow_column(pc.run_end_decode(x), name)
-    if pa.types.is_fixed_size_list(kind) and kind.value_type in _NUMBERS and not x.null_count:
+    if pa.types.is_fixed_size_list(kind) and kind.value_type.id in _NUMBERS and not x.null_count:
         cells = arrow_column(pc.list_flatten(x), name)
-        values, missing = (None if a is None else np.reshape(a, (len(x), -1)) for a in (cells.values, cells.missing))
+        values, missing = (
+            None if a is None else np.reshape(a, (len(x), -1)) for a in (cells.values, cells.missing)
+        )
         assert values is not None
         return Column(values, missing)
     if pa.types.is_struct(getattr(kind, "value_type", kind)) and not pa.types.is_struct(kind):
@@ -125,9 +125,13 @@ class ArrowFrame(Frame):
         )
         if from_pandas and not is_dictionary:  # Parquet keeps the dictionary of text alone
             return arrow_column(values.dictionary_encode(), argument, Order.LOST)
-        if is_dictionary and any(key.startswith(b"_PL_CATEGORICAL") for key in schema.field(name).metadata or ()):
+        if is_dictionary and any(
+            key.startswith(b"_PL_CATEGORICAL") for key in schema.field(name).metadata or ()
+        ):
             return arrow_column(values, argument, Order.PLAIN)
-        return arrow_column(values, argument, Order.FACTOR if from_pandas or b"r" in described else Order.UNVOUCHED)
+        return arrow_column(
+            values, argument, Order.FACTOR if from_pandas or b"r" in described else Order.UNVOUCHED
+        )
 
 
 def polars_column(x: "pl.Series", name: str) -> Column:

@@ -55,7 +55,9 @@ class PartitionedFrame(Frame):
         return PartitionedFrame(self.empty.changed(changes), self.parts, opened, unknown)
 
 
-def _opened_and_changed(open: Callable[..., Frame], changes: Mapping[Hashable, Change], part: object) -> Frame:
+def _opened_and_changed(
+    open: Callable[..., Frame], changes: Mapping[Hashable, Change], part: object
+) -> Frame:
     return open(part).changed(changes)
 
 
@@ -153,14 +155,16 @@ def _parts_together(given: Mapping[str, Partitioned]) -> Sequence["Delayed"]:
         if x.collection.npartitions != first.collection.npartitions:
             raise InputError(
                 f"`{first_name}` has {first.collection.npartitions} partitions but `{name}` has "
-                f"{x.collection.npartitions}. Rows pair by position within partitions: take both from one Dask DataFrame."
+                f"{x.collection.npartitions}. Rows pair within partitions: take both from one Dask DataFrame."
             )
     if not any(x.is_array for x in given.values()) and are_co_aligned(*(x.expr for x in collections)):
         options = {"meta": (None, object), "enforce_metadata": False, "align_dataframes": False}
         return list(dd.map_partitions(_pieces, *collections, **options).to_delayed())
     parts = [list(np.ravel(np.array(x.to_delayed(), dtype=object))) for x in collections]
     shuffles = [_shuffles(own[0]) for own in parts]
-    if any(own != shuffles[0] for own in shuffles) and not all(getattr(x, "known_divisions", 0) for x in collections):
+    if any(own != shuffles[0] for own in shuffles) and not all(
+        getattr(x, "known_divisions", 0) for x in collections
+    ):
         raise InputError(
             f"{', '.join(f'`{name}`' for name in given)} come from different shuffles or joins, which leave "
             "rows in no set order. Pass them as columns of one Dask DataFrame."
@@ -178,7 +182,9 @@ def _pieces(*pieces: object) -> tuple[object, ...]:
 
 
 def _frame_of_pieces(readers: Mapping[str, Callable[..., Column]], pieces: Sequence[object]) -> Frame:
-    return ColumnFrame({name: read(piece) for (name, read), piece in zip(readers.items(), pieces, strict=True)})
+    return ColumnFrame(
+        {name: read(piece) for (name, read), piece in zip(readers.items(), pieces, strict=True)}
+    )
 
 
 def _read_part(
@@ -191,7 +197,9 @@ def _read_part(
     else:
         block = np.asanyarray(piece)
         block = block.reshape(-1, *block.shape[row_axes:])
-        column = masked_column(block, name) if isinstance(block, np.ma.MaskedArray) else array_column(block, name)
+        column = (
+            masked_column(block, name) if isinstance(block, np.ma.MaskedArray) else array_column(block, name)
+        )
         column = column.described(names, ())
     for change in changes:
         column = change(column)

@@ -32,7 +32,9 @@ def list_column(x: Sequence[object], name: str) -> Column:
     values = _converted(x, name)
     kind = values.dtype.kind
     # NumPy turns a NaN among text into "nan", and rounds long integers that stand beside a float.
-    if kind in "US" or (kind == "f" and ((abs(values) >= np.float64(_LARGEST_EXACT)) & np.isfinite(values)).any()):
+    if kind in "US" or (
+        kind == "f" and ((abs(values) >= np.float64(_LARGEST_EXACT)) & np.isfinite(values)).any()
+    ):
         values = np.asarray(x, dtype=object)
     return array_column(values, name)
 

@@ -1,7 +1,7 @@
 """pandas' Series, arrays and frames."""
 
-from functools import cached_property
 from collections.abc import Hashable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -38,12 +38,16 @@ def categorical(coded: Coded, layout: Layout = ()) -> pd.Categorical:
 
 def categorical_column(x: pd.Categorical, name: str) -> Column:
     dtype = x.dtype
-    return Column(x.codes, None, Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR))
+    return Column(
+        x.codes, None, Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR)
+    )
 
 
 def classes_column(x: Classes, name: str) -> Column:
     is_plain = isinstance(x, PlainClasses) and not x.ordered
-    dictionary = Dictionary(x.categories, Order.UNVOUCHED) if is_plain else categorical_column(x, name).dictionary
+    dictionary = (
+        Dictionary(x.categories, Order.UNVOUCHED) if is_plain else categorical_column(x, name).dictionary
+    )
     return Column(x.codes, None, dictionary, None, x.layout)
 
 
@@ -70,7 +74,9 @@ def index_column(x: pd.Series | pd.Index, name: str) -> Column:
 
 
 def series_column(x: pd.Series, name: str) -> Column:
-    return index_column(x, name).described(None if x.name is None else (x.name,), (Axis(len(x), None, x.index),))
+    return index_column(x, name).described(
+        None if x.name is None else (x.name,), (Axis(len(x), None, x.index),)
+    )
 
 
 class PandasFrame(Frame):

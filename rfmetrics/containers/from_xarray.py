@@ -18,7 +18,8 @@ _FILL_ATTRIBUTES = "_FillValue", "missing_value", "nodata", "nodatavals"
 def axes_of(x: "DataArray") -> Layout:
     """xarray's own "dim_0" is no name."""
     return tuple(
-        Axis(x.sizes[dim], None if re.fullmatch(r"dim_\d+", str(dim)) else dim, x.indexes.get(dim)) for dim in x.dims
+        Axis(x.sizes[dim], None if re.fullmatch(r"dim_\d+", str(dim)) else dim, x.indexes.get(dim))
+        for dim in x.dims
     )
 
 
@@ -30,7 +31,9 @@ def names_of(x: "DataArray") -> Sequence[Hashable] | None:
 
 
 def fill_values(x: "DataArray") -> tuple[object, ...]:
-    return tuple(fill for key in _FILL_ATTRIBUTES for fill in np.ravel(x.attrs.get(key)).tolist() if fill is not None)
+    return tuple(
+        fill for key in _FILL_ATTRIBUTES for fill in np.ravel(x.attrs.get(key)).tolist() if fill is not None
+    )
 
 
 def without_fills(fills: Sequence[object], column: Column) -> Column:

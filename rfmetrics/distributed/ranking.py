@@ -33,7 +33,9 @@ class _Cuts(NamedTuple):
     score: Array
 
 
-def partitioned_area(empty: Rows, parts: Sequence[Any], read: ReadPart, contrast: Contrast, height: Height) -> Area:
+def partitioned_area(
+    empty: Rows, parts: Sequence[Any], read: ReadPart, contrast: Contrast, height: Height
+) -> Area:
     """`read` turns each of the delayed `parts` into rows like the `empty` ones."""
     sample = map_and_merge(partial(_sample, read, contrast), np.concatenate, parts)
     area = np.zeros((len(Area._fields), empty.n_groups))

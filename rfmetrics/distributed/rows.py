@@ -48,7 +48,9 @@ class PartitionedRows(Deferred):
         self.empty, self.parts, self.used, self.read = empty, parts, list(dict.fromkeys(used)), read
 
     def map(self, change: Callable[[Rows], Rows]) -> Rows:
-        return PartitionedRows(change(self.empty), self.parts, self.used, partial(_read_then, self.read, change))
+        return PartitionedRows(
+            change(self.empty), self.parts, self.used, partial(_read_then, self.read, change)
+        )
 
     replace = take = whole = missing = weighty = _refuse
 
@@ -56,7 +58,9 @@ class PartitionedRows(Deferred):
         """One pass answers every mergeable request. The others make passes of their own."""
         if any(request.needs_rows for requests in jobs.values() for request in requests):
             _refuse()
-        mergeable = {rows: [r for r in requests if isinstance(r, Mergeable)] for rows, requests in jobs.items()}
+        mergeable = {
+            rows: [r for r in requests if isinstance(r, Mergeable)] for rows, requests in jobs.items()
+        }
         shared = [(rows.read, requests) for rows, requests in mergeable.items() if requests]
         used = list(dict.fromkeys(name for rows in jobs for name in rows.used))
         answers = iter(map_and_merge(partial(_of_part, shared), merged, self.parts(used)) if shared else ())

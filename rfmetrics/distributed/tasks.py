@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rfmetrics.distributed.progress import compute
-from rfmetrics.summaries.rows import Rows, r_arithmetic
 from rfmetrics.summaries.blocks import slices
+from rfmetrics.summaries.rows import Rows, r_arithmetic
 
 _FAN_IN = 8
 

@@ -1,20 +1,21 @@
 """The vector form and the frame form of every metric."""
 
-from rfmetrics.rbase.conditions import InputError
-from rfmetrics.containers.adapters import is_vector
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.adapters import is_vector
 from rfmetrics.engine.batches import batches_of, needs_batches
 from rfmetrics.engine.metric import Call, Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.tables import table_data
+from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request, summarise, summarise_together
 from rfmetrics.summaries.rows import Values, r_arithmetic
+
 
 @r_arithmetic
 def evaluate(metric: Metric, data: Data, options: Mapping[str, Any]) -> Values:
@@ -36,7 +37,9 @@ def score_frame(
         calls = [metric.prepare(table_data(data, case_weights, by, metric.transposable), options)]
         return tidy_table(calls, run_calls(calls))
     if metric.vector is not None and is_vector(data):
-        raise InputError(f"`data` is a {type(data).__name__}, not a frame. For vectors use {metric.name}_vec().")
+        raise InputError(
+            f"`data` is a {type(data).__name__}, not a frame. For vectors use {metric.name}_vec()."
+        )
     columns, estimate = (estimate, None) if metric.kind.takes_columns else ((), estimate)
     return score_source([(metric, options)], Source(data, truth, columns, estimate, case_weights, by))
 
@@ -51,14 +54,18 @@ def prepare_calls(members: Iterable[tuple[Metric, Mapping[str, Any]]], source: S
     """Check every member before any is computed."""
     calls = [metric.prepare(source.read(metric.kind, metric.within), options) for metric, options in members]
     if len(source.selected.columns) == 1:
-        _check_one_class(source.selected.columns[0], [call for call in calls if call.metric.kind.takes_columns])
+        _check_one_class(
+            source.selected.columns[0], [call for call in calls if call.metric.kind.takes_columns]
+        )
     return calls
 
 
 def _check_one_class(column: object, calls: Sequence[Call]) -> None:
     readers = {call.event: call for call in calls}
     if len(readers) > 1:
-        said = " but ".join(f"{call.metric.name}() as {call.data.levels.names[code]!r}" for code, call in readers.items())
+        said = " but ".join(
+            f"{call.metric.name}() as {call.data.levels.names[code]!r}" for code, call in readers.items()
+        )
         raise InputError(
             f"The column {column!r} is one class's, yet this set reads it in two ways: {said}. Say whose it is with "
             "`event_level`; a metric that has fixed another goes in a call of its own."

@@ -33,7 +33,9 @@ def event_of(data: Data, given: object, metric: str, matters: bool = True) -> in
                 "Put the event first with rf.factor(x, levels=[...])."
             )
         if levels.doubted and matters and given not in levels.names:
-            raise InputError(f"`{data.names[0]}` {levels.lost_order}, so none is {given}. Name the event: {_either(data)}.")
+            raise InputError(
+                f"`{data.names[0]}` {levels.lost_order}, so none is {given}. Name the event: {_either(data)}."
+            )
         return event
     if (event := levels.find(given)) < 0:
         raise InputError(
@@ -66,7 +68,9 @@ def settle_event(call: Call, matters: bool = True) -> None:
     Beside plain labels those may be both columns of ``predict_proba``. A single column's class always `matters`.
     """
     data, given = call.data, call.options.get("event_level")
-    both = data.scores is not None and column_count(data) == 2 and (data.scores.both or not data.levels.declared)
+    both = (
+        data.scores is not None and column_count(data) == 2 and (data.scores.both or not data.levels.declared)
+    )
     call.event = event_of(data, given, call.metric.name, matters or (data.scores is not None and not both))
     if both:
         check_column_per_class(data)

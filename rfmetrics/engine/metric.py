@@ -40,7 +40,9 @@ class Kind:
 
 CLASS = Kind("class", "class", "classification", 0, class_data, class_columns)
 PROB = Kind("prob", "probability", "classification", 1, score_data, score_columns, True)
-ORDERED_PROB = Kind("ordered_prob", "ordered probability", "classification", 1, score_data, score_columns, True)
+ORDERED_PROB = Kind(
+    "ordered_prob", "ordered probability", "classification", 1, score_data, score_columns, True
+)
 NUMERIC = Kind("numeric", "numeric", "numeric", 0, numeric_data, numeric_columns)
 
 #: Every mirrored function by its Python name. `rfmetrics.catalog` imports them all.

@@ -1,6 +1,5 @@
 """Metrics called together."""
 
-from rfmetrics.inputs.outcomes import ranking_data
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ from rfmetrics.engine.evaluate import score_source
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.inputs.options import choice
+from rfmetrics.inputs.outcomes import ranking_data
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 
 # R's sets always take these, whether or not a member uses them.

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Change
 from rfmetrics.containers.from_dask import PartitionedFrame
-from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
 from rfmetrics.engine.metric import Kind
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups
@@ -71,5 +71,7 @@ class Source:
         assert isinstance(self.frame, PartitionedFrame)
         labelled = {self.frame.checked(self.selected.truth, "truth"): "truth"}
         if self.selected.estimate is not None:
-            labelled.setdefault(self.frame.checked(self.selected.estimate_of("class"), "estimate"), "estimate")
+            labelled.setdefault(
+                self.frame.checked(self.selected.estimate_of("class"), "estimate"), "estimate"
+            )
         return settlers(self.frame, labelled)

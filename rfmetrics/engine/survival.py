@@ -24,17 +24,24 @@ def _curves(selected: Selection, frame: Frame) -> Data:
     curves = frame.select(selected.columns)
     if len(selected.columns) == 1 and holds_curves(only := frame.column(selected.columns[0], "columns")):
         curves = only
-    return curve_data(_truth(selected, frame), curves, selected.weights_in(frame), ("truth", "columns", "case_weights"))
+    return curve_data(
+        _truth(selected, frame), curves, selected.weights_in(frame), ("truth", "columns", "case_weights")
+    )
 
 
 def _ranking(key: str, selected: Selection, frame: Frame) -> Data:
     """One number a subject: the only estimate, or the one under its key."""
     estimate = selected.estimate
-    if isinstance(estimate, Mapping) and (estimate := estimate.get(key, estimate.get(f"{key}_survival"))) is None:
+    if (
+        isinstance(estimate, Mapping)
+        and (estimate := estimate.get(key, estimate.get(f"{key}_survival"))) is None
+    ):
         raise InputError(
             f"`estimate` has the keys {listing(selected.estimate)}, but this set also needs {key!r}. Add it."
         )
-    return ranking_data(_truth(selected, frame), frame.column(estimate, "estimate"), selected.weights_in(frame))
+    return ranking_data(
+        _truth(selected, frame), frame.column(estimate, "estimate"), selected.weights_in(frame)
+    )
 
 
 DYNAMIC = Kind("dynamic_survival", "dynamic survival", "survival", 0, curve_data, _curves, True)

@@ -1,14 +1,13 @@
 """Results as tidy tables, in the caller's library."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rfmetrics.containers.frame import Text, pandas_table
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.source import Source
-from rfmetrics.containers.frame import Text, pandas_table
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values

@@ -50,10 +50,16 @@ def _read(part: _Part, names: Sequence[Hashable]) -> Frame:
     stored = {name: own for name, own in part.columns.items() if name in names}
     with _opened(part.path) as file:
         length = sum(file.metadata.row_group(group).num_rows for group in part.row_groups)
-        table = file.read_row_groups(part.row_groups, [*stored.values()]) if length else file.schema_arrow.empty_table()
+        table = (
+            file.read_row_groups(part.row_groups, [*stored.values()])
+            if length
+            else file.schema_arrow.empty_table()
+        )
     frame = ArrowFrame(table)
     columns: dict[Hashable, Column] = {name: frame.column(own, name) for name, own in stored.items()}
-    return ColumnFrame(columns | {name: _constant(key, length) for name, key in part.keys.items() if name in names})
+    return ColumnFrame(
+        columns | {name: _constant(key, length) for name, key in part.keys.items() if name in names}
+    )
 
 
 def _constant(key: Hashable, length: int) -> Column:

@@ -1,9 +1,5 @@
 """A table from a file, a folder or a glob, by the ending of its name."""
 
-from rfmetrics.containers.frame import Frame
-from rfmetrics.containers.from_dask import PartitionedFrame
-from rfmetrics.containers.from_pandas import PandasFrame
-from rfmetrics.inputs.vectors import as_array, as_vector
 import glob
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,11 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.from_dask import PartitionedFrame
+from rfmetrics.containers.from_pandas import PandasFrame
 from rfmetrics.files.columns import Wanted, check_columns
 from rfmetrics.files.parquet import read_parquet, scan_parquet
 from rfmetrics.files.rds import read_rds
 from rfmetrics.files.text import TextFormat, TextTable
 from rfmetrics.inputs.forests import predictions
+from rfmetrics.inputs.vectors import as_array, as_vector
 from rfmetrics.rbase.conditions import InputError
 
 _PARQUET = (".parquet", ".parq", ".pq")
@@ -31,7 +31,9 @@ class TypedTable(NamedTuple):
     def sample(self, names: Sequence[str]) -> pd.DataFrame:
         """These columns; of many files, their first part."""
         frame = self.data.first_part([*names]) if isinstance(self.data, PartitionedFrame) else self.data
-        return pd.DataFrame({name: as_array(as_vector(frame.column(name, name), name)) for name in names}, copy=False)
+        return pd.DataFrame(
+            {name: as_array(as_vector(frame.column(name, name), name)) for name in names}, copy=False
+        )
 
     def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> Frame:
         return self.data

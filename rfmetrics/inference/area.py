@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.containers.frame import Text
 from rfmetrics.inference.limits import confidence_level, normal_multiplier
 from rfmetrics.inputs.numbers import as_numbers
@@ -14,7 +13,7 @@ from rfmetrics.npel import classAcc
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.rows import Array
+from rfmetrics.summaries.rows import Array, r_arithmetic
 
 _METRICS = "overallAcc", "userAcc", "prodAcc", "area"
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.column import Order
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.event import event_of
 from rfmetrics.engine.metric import Call, Metric, metrics_of
@@ -14,10 +15,9 @@ from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import frame_or_table_calls
 from rfmetrics.inference.resampling import Resampling
-from rfmetrics.inputs.names import check_event_column, column_count
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import Levels
-from rfmetrics.containers.column import Order
+from rfmetrics.inputs.names import check_event_column, column_count
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request, summarise

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from rfmetrics.engine.evaluate import prepare_calls, run_calls
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import model_source
@@ -14,7 +13,7 @@ from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, require_in_memory, samples_of
 from rfmetrics.inputs.data import Data
 from rfmetrics.rbase.conditions import InputError, listing, warn
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 
 _PARTS_OF_A_MODEL = ("estimate", "columns")
 

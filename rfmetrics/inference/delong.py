@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import model_source
@@ -19,7 +18,7 @@ from rfmetrics.summaries.confusion import MISSING
 from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.yardstick.prob_areas import ROC_AUC
 
 

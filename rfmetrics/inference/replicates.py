@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 
 import numpy as np
-import pandas as pd
 
+from rfmetrics.containers.column import Coded, Dictionary
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import Call
 from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import Sample
-from rfmetrics.containers.column import Coded, Dictionary
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array, Rows

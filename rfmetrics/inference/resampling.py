@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call, metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits
@@ -18,7 +17,7 @@ from rfmetrics.inference.samples import Sample
 from rfmetrics.inputs.options import choice, number
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.summaries.rows import Array, Values, r_arithmetic
 
 MOST_TIMES = 1_000_000
 _SECONDS_BEFORE_BAR = 2

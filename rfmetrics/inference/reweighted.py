@@ -1,8 +1,7 @@
 """The same rows under many sets of weights. What does not depend on the weights is computed once."""
 
-from dataclasses import replace
-from rfmetrics.summaries.pairwise import CountUsable, HandTill
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from rfmetrics.summaries.areas import Area, Contrast, Height, RankedArea
 from rfmetrics.summaries.blocks import dot
+from rfmetrics.summaries.pairwise import CountUsable, HandTill
 from rfmetrics.summaries.ranking import Ranking, Steps
 from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows
@@ -65,7 +65,9 @@ def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
     for request in requests:
         if isinstance(request, RankedArea | HandTill):
             answers[request] = request.of(rows)
-        elif isinstance(request, CountUsable) and not request.weighted:  # a row counts as often as it is drawn
+        elif (
+            isinstance(request, CountUsable) and not request.weighted
+        ):  # a row counts as often as it is drawn
             base = rows.base if rows.weights is None else rows.base.replace(weights=rows.weights > 0)
             (answers[request],) = summarise(Reweighted(base, rows.counts), [replace(request, weighted=True)])
         elif type(request) is SumLoss and (terms := _terms(rows.base, request)) is not None:

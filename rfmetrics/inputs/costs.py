@@ -1,10 +1,8 @@
 """A table of what each mistake costs."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rfmetrics.containers.adapters import column_of, frame_of
 from rfmetrics.containers.frame import ColumnFrame, Frame

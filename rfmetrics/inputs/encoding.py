@@ -26,7 +26,9 @@ def encode(x: object, name: str, most: int | None = None) -> Coded:
         coded = _encode(values, name, most)
     else:
         present = _encode(values[~missing], name, most)
-        coded = Coded(np.full(len(values), -1, code_dtype(len(present.dictionary.values))), present.dictionary)
+        coded = Coded(
+            np.full(len(values), -1, code_dtype(len(present.dictionary.values))), present.dictionary
+        )
         coded.codes[~missing] = present.codes
     if most is not None and len(coded.dictionary.values) > most:
         coded = coded.compacted() if coded.dictionary.spare else coded

@@ -15,7 +15,7 @@ from rfmetrics.inputs.labels import Labels, as_labels, on_levels
 from rfmetrics.inputs.levels import Levels, factor_levels
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.partitioned import levels_of_vector
-from rfmetrics.inputs.vectors import as_vector, cells, flattened
+from rfmetrics.inputs.vectors import cells, flattened
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import kind_of, plain_label
 

@@ -46,7 +46,9 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
             codes = groups.codes.astype(np.int64) * width + codes
         found = _in_order(encode(codes, "by"))
         outer, own = np.divmod(np.asarray(found.dictionary.values, dtype=np.int64), width)
-        keys = {} if groups is None else {earlier: coded.take(outer) for earlier, coded in groups.keys.items()}
+        keys = (
+            {} if groups is None else {earlier: coded.take(outer) for earlier, coded in groups.keys.items()}
+        )
         keys[name] = Coded(np.where(own == width - 1, -1, own), key.dictionary)
         groups = Groups(found.codes, len(own), keys)
     assert groups is not None

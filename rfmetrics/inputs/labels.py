@@ -21,7 +21,9 @@ class Labels(NamedTuple):
         """Labels that are not among the levels become missing."""
         if levels.names == self.levels.names:
             return Labels(self.codes, levels)
-        return Labels(recode(self.codes, list(map(levels.find, self.levels.values)), len(levels.names)), levels)
+        return Labels(
+            recode(self.codes, list(map(levels.find, self.levels.values)), len(levels.names)), levels
+        )
 
     @property
     def coded(self) -> Coded:
@@ -37,7 +39,9 @@ def as_labels(x: object, name: str, most: int | None = MOST_CLASSES) -> Labels:
     if coded.dictionary.spare:
         coded = coded.compacted()
     levels, new_codes = _levels_of(coded, name, order)
-    return Labels(coded.codes if new_codes is None else recode(coded.codes, new_codes, len(levels.names)), levels)
+    return Labels(
+        coded.codes if new_codes is None else recode(coded.codes, new_codes, len(levels.names)), levels
+    )
 
 
 def _levels_of(coded: Coded, name: str, order: Order) -> tuple[Levels, list[int] | None]:

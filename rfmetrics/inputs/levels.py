@@ -1,7 +1,7 @@
 """The classes: which labels are one class, and what is known of their order."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -66,7 +66,9 @@ class Levels:
         codes: dict[Hashable, int] = {
             text: code for code, value in enumerate(self.values) for text in spellings(value)
         }
-        return codes | {label: code for labels in (self.names, self.values) for code, label in enumerate(labels)}
+        return codes | {
+            label: code for labels in (self.names, self.values) for code, label in enumerate(labels)
+        }
 
     def find(self, label: object) -> int:
         """The class that is equal to a label, or is written as it is. -1 if there is none."""
@@ -108,7 +110,9 @@ def factor_levels(labels: Sequence[object], name: str, order: Order) -> Levels:
     """A factor's own."""
     levels = listed_levels(labels, name, order)
     if min(len(set(levels.names)), len(set(levels.values))) < len(levels.names):
-        raise InputError(f"`{name}` repeats a level, as R would name them: {listing(labels)}. List each one once.")
+        raise InputError(
+            f"`{name}` repeats a level, as R would name them: {listing(labels)}. List each one once."
+        )
     return levels
 
 

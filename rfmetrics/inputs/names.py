@@ -1,10 +1,10 @@
 """Which column of scores belongs to which class, and what the columns' names say of that."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,9 @@ def naming_of(data: Data) -> Naming | None:
 
 @lru_cache(maxsize=64)
 def _naming(names: tuple[str, ...], levels: Levels) -> Naming:
-    exact = tuple(levels.find(name if name in levels.names else name.removeprefix(".pred_")) for name in names)
+    exact = tuple(
+        levels.find(name if name in levels.names else name.removeprefix(".pred_")) for name in names
+    )
     if min(exact) >= 0:
         return Naming(exact, True)
     if len(names) == len(levels.names) and (varying := _by_varying_part(names, levels)):
@@ -81,7 +83,7 @@ def _by_varying_part(names: Sequence[str], levels: Levels) -> tuple[int, ...] | 
     """Names that are the same but for exactly the classes, letter for letter or word for word."""
     for split in tuple, _words:
         classes, parts = _classes_by(split, levels), [split(name) for name in names]
-        before, after = (len(os.path.commonprefix([part[::step] for part in parts])) for step in (1, -1))
+        before, after = (_shared([part[::step] for part in parts]) for step in (1, -1))
         for cut in (*(slice(n, None) for n in range(before + 1)), *(slice(-n) for n in range(1, after + 1))):
             codes = tuple(classes.get(part[cut], -1) for part in parts)
             if Naming(codes, True).settles:
@@ -89,10 +91,17 @@ def _by_varying_part(names: Sequence[str], levels: Levels) -> tuple[int, ...] | 
     return None
 
 
+def _shared(parts: Sequence[Sequence[str]]) -> int:
+    """How many items they all begin with."""
+    return len([*takewhile(lambda items: len(set(items)) == 1, zip(*parts, strict=False))])
+
+
 def _counts_up(names: Sequence[str]) -> bool:
     stem = names[0].rstrip("0123456789")
     numbers = [name.removeprefix(stem) for name in names]
-    return all(map(str.isdecimal, numbers)) and [*map(int, numbers)] in ([*range(n, n + len(names))] for n in (0, 1))
+    return all(map(str.isdecimal, numbers)) and [*map(int, numbers)] in (
+        [*range(n, n + len(names))] for n in (0, 1)
+    )
 
 
 def _pointed_at(words: tuple[str, ...], classes: dict[tuple[str, ...], int]) -> int:
@@ -106,7 +115,9 @@ def named_event(levels: Levels, names: tuple[str, ...] | None) -> Levels:
     if levels.declared or len(levels.names) != 2 or names is None or len(names) != 1:
         return levels
     (code,), firm = _naming(names, levels)
-    is_place = names[0] == str(1 - code)  # pandas calls the second column of predict_proba 1, whatever its class
+    is_place = names[0] == str(
+        1 - code
+    )  # pandas calls the second column of predict_proba 1, whatever its class
     return replace(levels, event=code) if firm and not is_place else levels
 
 
@@ -127,7 +138,9 @@ def _in_level_order(data: Data, naming: Naming) -> Data:
     if not naming.contradicts:
         return data
     rows = data.rows.map(partial(_pick_columns, np.argsort(naming.classes).tolist()))
-    return data._replace(rows=rows, scores=Scores(rows.estimate, data.levels.names, given_order=naming.classes))
+    return data._replace(
+        rows=rows, scores=Scores(rows.estimate, data.levels.names, given_order=naming.classes)
+    )
 
 
 def _pick_columns(order: list[int], rows: Rows) -> Rows:
@@ -203,12 +216,16 @@ def check_event_column(data: Data, event: int, stated: bool | None = None) -> No
     if (naming := naming_of(data)) is None or naming.classes[0] != 1 - event or (stated and not naming.firm):
         return
     assert data.scores is not None
-    said = f"`{estimate}` is named {(data.scores.names or ())[0]!r}, which points to {levels.names[1 - event]!r}"
+    said = (
+        f"`{estimate}` is named {(data.scores.names or ())[0]!r}, which points to {levels.names[1 - event]!r}"
+    )
     fix = ", or rename this one if it is that" if not naming.firm else ""
     if stated is not None:
         fix = f", or set event_level={levels.values[1 - event]!r}"
         fix += f". If this is that column, set event_level={levels.values[event]!r}" * (not naming.firm)
-    raise InputError(f"{said}, but must score the event, {levels.names[event]!r}. Pass that class's column{fix}.")
+    raise InputError(
+        f"{said}, but must score the event, {levels.names[event]!r}. Pass that class's column{fix}."
+    )
 
 
 def check_complementary(name: str, rows: Rows) -> Rows:
@@ -223,7 +240,9 @@ def check_complementary(name: str, rows: Rows) -> Rows:
     return rows
 
 
-def check_named_in_order(names: Sequence[object] | None, expected: Sequence[object], argument: str, what: str) -> None:
+def check_named_in_order(
+    names: Sequence[object] | None, expected: Sequence[object], argument: str, what: str
+) -> None:
     """Refuse things that pair with `what` by position, but are named after them in another order."""
     if names is None or len(names) != len(expected) or len(names) > MOST_CLASSES:
         return

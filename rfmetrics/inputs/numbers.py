@@ -1,6 +1,5 @@
 """Numeric vectors, weights and score matrices."""
 
-from rfmetrics.containers.from_dask import Partitioned, side_by_side
 from decimal import Decimal
 from numbers import Real
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import pandas as pd
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Coded, Column, Order
 from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.from_dask import Partitioned, side_by_side
 from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
@@ -42,7 +42,10 @@ def as_weights(x: object, name: str) -> Array:
     """Finite numbers from zero up; missing ones pass."""
     weights = as_numbers(x, name)
     # As integers, the doubles from +0 up are in order and lie below all others: one pass.
-    if weights.dtype == np.float64 and _WEIGHT_BITS[0] <= weights.view(np.uint64).max(initial=0) <= _WEIGHT_BITS[1]:
+    if (
+        weights.dtype == np.float64
+        and _WEIGHT_BITS[0] <= weights.view(np.uint64).max(initial=0) <= _WEIGHT_BITS[1]
+    ):
         return weights
     low, high = np.fmin.reduce(weights, initial=0), float(np.fmax.reduce(weights, initial=0))
     if low < 0 or high == np.inf:
@@ -83,7 +86,9 @@ def as_scores(x: object, name: str) -> Scores:
         whole = column.names is values.names
         if not whole or len(names) == 1 or (matrix := values.matrix()) is None:
             arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in column.names]
-            return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered)
+            return Scores(
+                arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered
+            )
         return Scores(matrix, names, values.numbered)
     if isinstance(values, np.ndarray) and (values.ndim > 2 or values.shape[1:] == (0,)):
         raise InputError(
@@ -111,7 +116,9 @@ def _numeric(column: Column, name: str, logical: bool) -> Array:
         values = np.where(column.missing, np.float64(NA) if kind in "iufb" else np.array(None), values)
     if kind in "iufb":
         return values.view(np.uint8) if kind == "b" and values.itemsize == 1 else values
-    return np.array([_number(cell, name) for cell in values.astype(object).flat], np.float64).reshape(values.shape)
+    return np.array([_number(cell, name) for cell in values.astype(object).flat], np.float64).reshape(
+        values.shape
+    )
 
 
 def _decoded(coded: Coded, name: str, logical: bool) -> Array:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeGuard
 
 import numpy as np
-import pandas as pd
 
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from rfmetrics.containers.column import Coded, Column, Order, stacked
+from rfmetrics.containers.column import Coded, stacked
 from rfmetrics.containers.frame import Change, Frame
 from rfmetrics.containers.from_dask import Partitioned, PartitionedFrame, side_by_side
 from rfmetrics.distributed.rows import PartitionedRows
@@ -67,16 +67,22 @@ def _read_all(read: Callable[..., Data], frame: Frame) -> Data:
 
 def settlers(frame: PartitionedFrame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Change]:
     """What puts each part of these columns on the levels of the whole column."""
-    return {name: partial(on_levels, found, labelled[name]) for name, found in levels_of(frame, labelled).items()}
+    return {
+        name: partial(on_levels, found, labelled[name]) for name, found in levels_of(frame, labelled).items()
+    }
 
 
 def levels_of(frame: Frame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Levels]:
     """The levels of some columns, each with the argument that named it. Those not declared cost one pass."""
     levels = dict(_levels_of_part(lambda part: part, labelled, frame))
     if isinstance(frame, PartitionedFrame):
-        known = [name for name, own in levels.items() if own.declared and own.names and name not in frame.unknown]
+        known = [
+            name for name, own in levels.items() if own.declared and own.names and name not in frame.unknown
+        ]
         if unknown := {name: argument for name, argument in labelled.items() if name not in known}:
-            found = map_and_merge(partial(_levels_of_part, frame.open, unknown), _distinct, frame.parts([*unknown]))
+            found = map_and_merge(
+                partial(_levels_of_part, frame.open, unknown), _distinct, frame.parts([*unknown])
+            )
             for name, argument in unknown.items():
                 parts = [Coded(_NO_CODES, own.dictionary) for owner, own in found if owner == name]
                 levels[name] = as_labels(stacked(parts).column(), argument).levels
@@ -91,7 +97,10 @@ def _levels_of_part(
     open: Callable[..., Frame], labelled: Mapping[Hashable, str], part: object
 ) -> list[tuple[Hashable, Levels]]:
     frame = open(part)
-    return [(name, as_labels(frame.column(name, argument), argument).levels) for name, argument in labelled.items()]
+    return [
+        (name, as_labels(frame.column(name, argument), argument).levels)
+        for name, argument in labelled.items()
+    ]
 
 
 def _distinct(found: list[list[tuple[Hashable, Levels]]]) -> list[tuple[Hashable, Levels]]:

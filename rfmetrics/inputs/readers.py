@@ -34,12 +34,21 @@ class Reader:
         read = column_of if self.labelled is None else adapt
         observed, predicted = (self.truth_column or read)(truth, names[0]), read(estimate, names[1])
         weighing = None if weights is None else read(weights, names[2])
-        if isinstance(observed, Partitioned) or isinstance(predicted, Partitioned) or isinstance(weighing, Partitioned):
-            given = dict(zip(names, filter(lambda x: x is not None, (observed, predicted, weighing)), strict=False))
+        if (
+            isinstance(observed, Partitioned)
+            or isinstance(predicted, Partitioned)
+            or isinstance(weighing, Partitioned)
+        ):
+            given = dict(
+                zip(names, filter(lambda x: x is not None, (observed, predicted, weighing)), strict=False)
+            )
             return read_vectors(partial(self, names=names), given, names[: self.labelled])
         checked = None if weighing is None else as_weights(weighing, names[2])
         data = self.build(observed, predicted, checked, names)
-        lengths, layouts = [len(data.rows.truth), len(data.rows.estimate)], [observed.row_axes, predicted.row_axes]
+        lengths, layouts = (
+            [len(data.rows.truth), len(data.rows.estimate)],
+            [observed.row_axes, predicted.row_axes],
+        )
         if weighing is not None and checked is not None:
             lengths.append(len(checked))
             layouts.append(weighing.row_axes)
@@ -48,13 +57,17 @@ class Reader:
 
 
 def _numbers(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
-    return Data(Rows(as_numbers(truth, names[0], False), as_numbers(estimate, names[1], False), weights), names)
+    return Data(
+        Rows(as_numbers(truth, names[0], False), as_numbers(estimate, names[1], False), weights), names
+    )
 
 
 def _classes(
     truth: Column, estimate: Column, weights: Array | None, names: Sequence[str], any_order: bool = False
 ) -> Data:
-    observed, predicted = shared_levels(as_labels(truth, names[0]), as_labels(estimate, names[1]), names, any_order)
+    observed, predicted = shared_levels(
+        as_labels(truth, names[0]), as_labels(estimate, names[1]), names, any_order
+    )
     levels = observed.levels
     return Data(Rows(observed.codes, predicted.codes, weights, len(levels.names) or 1, True), names, levels)
 

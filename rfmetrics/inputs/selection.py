@@ -37,12 +37,18 @@ class Selection(NamedTuple):
 
 
 def numeric_columns(selected: Selection, frame: Frame) -> Data:
-    truth, estimate = frame.column(selected.truth, "truth"), frame.column(selected.estimate_of("numeric"), "estimate")
+    truth, estimate = (
+        frame.column(selected.truth, "truth"),
+        frame.column(selected.estimate_of("numeric"), "estimate"),
+    )
     return numeric_data(truth, estimate, selected.weights_in(frame))
 
 
 def class_columns(selected: Selection, frame: Frame) -> Data:
-    truth, estimate = frame.column(selected.truth, "truth"), frame.column(selected.estimate_of("class"), "estimate")
+    truth, estimate = (
+        frame.column(selected.truth, "truth"),
+        frame.column(selected.estimate_of("class"), "estimate"),
+    )
     data = class_data(truth, estimate, selected.weights_in(frame))
     if len(selected.columns) != 1:
         return data
@@ -64,13 +70,18 @@ def frame_and_keys(data: object, by: object) -> tuple[Frame, list[Hashable]]:
     if keys is not None:
         if by is not None:
             raise InputError("`by` was given for data that is already grouped. Use one or the other.")
-        if not all(isinstance(key, str | int) for key in as_list(by := keys)):
+        by = keys
+        if not all(isinstance(key, str | int) for key in as_list(by)):
             raise InputError("`data` is grouped by something other than column names. Group by columns.")
     if (frame := frame_of(data)) is None:
         fix = "Put vectors in one, as in pd.DataFrame({'truth': y, 'estimate': yhat}), and name its columns."
-        if hasattr(data, "collect") or hasattr(data, "agg") and not hasattr(data, "shape"):
-            fix = "Call .collect() first." if hasattr(data, "collect") else "Pass the frame itself, and `by`."
-        raise InputError(f"`data` must be a pandas, Polars, Arrow or Dask frame, not a {type(data).__name__}. {fix}")
+        if hasattr(data, "collect"):
+            fix = "Call .collect() first."
+        elif "GroupBy" in type(data).__name__:
+            fix = "Pass the frame itself, and name its keys as `by`."
+        raise InputError(
+            f"`data` must be a pandas, Polars, Arrow or Dask frame, not a {type(data).__name__}. {fix}"
+        )
     return frame, [] if by is None else list(dict.fromkeys(frame.checked(key, "by") for key in as_list(by)))
 
 
@@ -79,7 +90,9 @@ def expand_columns(frame: Frame, selection: Sequence[object]) -> list[Hashable]:
     chosen: list[object] = []
     for item in selection:
         if isinstance(item, slice):
-            first, last = (frame.names.index(frame.checked(end, "columns")) for end in (item.start, item.stop))
+            first, last = (
+                frame.names.index(frame.checked(end, "columns")) for end in (item.start, item.stop)
+            )
             chosen += frame.names[first : last + 1] if first <= last else frame.names[last : first + 1][::-1]
         else:
             chosen += as_list(item)

@@ -1,6 +1,5 @@
 """Predicted survival over time: a matrix with a column for each time, R's table for each subject, or step functions."""
 
-from rfmetrics.rbase.levels import level_name
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +16,7 @@ from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.readers import Reader
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
 _FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
@@ -133,7 +133,9 @@ def _fields(table: Frame, name: str) -> list[Array]:
 def _as_table(table: object, name: str) -> Frame:
     if isinstance(table, Mapping):
         return ColumnFrame({field: column_of(table[field], field) for field in _FIELDS if field in table})
-    if (frame := frame_of(pd.DataFrame(list(table)) if isinstance(table, list | np.ndarray) else table)) is None:
+    if (
+        frame := frame_of(pd.DataFrame(list(table)) if isinstance(table, list | np.ndarray) else table)
+    ) is None:
         raise InputError(f"`{name}` holds {table!r} among its tables. Give every subject a table.")
     return frame
 
@@ -158,7 +160,9 @@ def _read_tables(sizes: Array, fields: list[Array], name: str) -> tuple[Array, G
         )
     survival, weights = as_survival(survival, _FIELDS[1]).reshape(shape), as_weights(weights, _FIELDS[2])
     check_curves(survival, times, (name, ".eval_time"))
-    return np.hstack([survival, weights.reshape(shape)], dtype=np.float64), Grid(tuple(times.tolist()), weighted=True)
+    return np.hstack([survival, weights.reshape(shape)], dtype=np.float64), Grid(
+        tuple(times.tolist()), weighted=True
+    )
 
 
 def _curves(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rfmetrics.containers.adapters import column_of
-from rfmetrics.containers.column import Column
 from rfmetrics.inputs.forests import component, predictions, required_component
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at

@@ -14,12 +14,16 @@ from rfmetrics.inputs.numbers import as_matrix, as_weights
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.summaries.rows import Array, Rows
 
-_TRUTH = re.compile(r"tru(e|th)|\b(y ?)?(obs|observed|actual|ref|reference|valid|target|gold|test)\b|^(y|labels?)$")
+_TRUTH = re.compile(
+    r"tru(e|th)|\b(y ?)?(obs|observed|actual|ref|reference|valid|target|gold|test)\b|^(y|labels?)$"
+)
 _PREDICTION = re.compile(r"pred|estimate|hat\b|mapped|classified|fitted")
 _FOR_A_FRAME = "For a frame, name its `truth` and `estimate` columns."
 
 
-def table_data(table: object, case_weights: object = None, by: object = None, transposable: bool = False) -> Data:
+def table_data(
+    table: object, case_weights: object = None, by: object = None, transposable: bool = False
+) -> Data:
     """Read a square table with predictions in rows, or the result of ``conf_mat()``.
 
     A metric is `transposable` if it does not matter to it which way the table reads.
@@ -38,7 +42,9 @@ def table_data(table: object, case_weights: object = None, by: object = None, tr
         if not transposable:
             _check_orientation(*map(_title, column.layout))
     predicted, truth = np.divmod(np.arange(counts.size), len(counts))
-    return Data(Rows(truth, predicted, counts.ravel(), len(counts), predicts_classes=True), YARDSTICK_NAMES, levels)
+    return Data(
+        Rows(truth, predicted, counts.ravel(), len(counts), predicts_classes=True), YARDSTICK_NAMES, levels
+    )
 
 
 def _counts(table: Column) -> Array:
@@ -69,7 +75,9 @@ def _levels(table: Column, counts: Array) -> Levels:
         raise InputError(
             f"`data` has the totals {levels.names[-1]!r} as its last row and column. Leave the margins out."
         )
-    is_plain = levels.values == (0, 1) and not isinstance(columns, pd.CategoricalIndex)  # as crosstab() has them
+    is_plain = levels.values == (0, 1) and not isinstance(
+        columns, pd.CategoricalIndex
+    )  # as crosstab() has them
     return levels.having(Order.PLAIN) if is_plain else levels
 
 

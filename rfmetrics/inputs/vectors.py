@@ -1,6 +1,5 @@
 """One value a row, and the rule that pairs the rows of several inputs."""
 
-from rfmetrics.summaries.rows import Array
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Axis, Coded, Column, Dictionary, Layout
 from rfmetrics.containers.frame import Frame
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.rows import Array
 
 # Two programs that write one grid round its coordinates differently.
 _SAME_PLACE = 0.1
@@ -58,7 +58,9 @@ def flattened(column: Column) -> Column:
     """The cells of an array of any shape, which its layout remembers."""
     values = np.asarray(column.values)
     missing = None if column.missing is None else column.missing.ravel()
-    return Column(values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape)))
+    return Column(
+        values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape))
+    )
 
 
 def check_paired(names: Sequence[str], lengths: Sequence[int], layouts: Sequence[Layout] = ()) -> None:
@@ -77,7 +79,9 @@ def check_layouts(layouts: Mapping[str, Layout]) -> None:
     """Whatever two inputs both say of their rows must agree."""
     seen: list[tuple[str, Layout]] = []
     for name, layout in layouts.items():
-        axes = layout if len(layout) == 1 else tuple(axis for axis in layout if axis.length != 1)  # a lone band
+        axes = (
+            layout if len(layout) == 1 else tuple(axis for axis in layout if axis.length != 1)
+        )  # a lone band
         for earlier, theirs in seen:
             if fault := _disagreement(theirs, axes):
                 raise InputError(f"`{earlier}` and `{name}` {fault}")

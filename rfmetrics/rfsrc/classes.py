@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.summaries.rows import r_arithmetic
-from rfmetrics.engine.metric import CLASS, PROB, Metric
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.from_dask import Partitioned
+from rfmetrics.engine.metric import CLASS, PROB, Metric
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.names import check_column_per_class, check_named_in_order, require_class_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores
@@ -25,7 +24,7 @@ from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountLabels
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 
 
 @Metric("get_bayes_rule", PROB, package=PACKAGE).public
@@ -115,7 +114,9 @@ def _is_matrix(x: Column | Partitioned, y: Column | Partitioned) -> bool:
     if isinstance(x, Partitioned):  # labels may be rasters
         return x.ndim > (y.ndim if isinstance(y, Partitioned) else 1)
     # A single column of floats is the probability of the only class; any other holds labels.
-    return len(x.shape) == 2 and (x.shape[1] != 1 or np.asarray(as_vector(x, "class_or_prob").values).dtype.kind == "f")
+    return len(x.shape) == 2 and (
+        x.shape[1] != 1 or np.asarray(as_vector(x, "class_or_prob").values).dtype.kind == "f"
+    )
 
 
 @r_arithmetic

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.column import Column
 from rfmetrics.engine.evaluate import evaluate
 from rfmetrics.engine.metric import Call, Metric
 from rfmetrics.engine.survival import RISK
-from rfmetrics.containers.adapters import column_of
-from rfmetrics.containers.column import Column
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.numbers import as_matrix, as_numbers, as_weights
 from rfmetrics.inputs.options import flag
@@ -43,7 +43,9 @@ def _by_cause(predicted: object, length: int) -> Column:
         vectors = [as_vector(vector, "predicted") for vector in predicted]
         names = [f"predicted[{cause}]" for cause in range(len(vectors))]
         check_paired(names, list(map(len, vectors)), [vector.layout for vector in vectors])
-        return Column(np.array([as_numbers(vector, "predicted") for vector in vectors]).T, layout=vectors[0].layout)
+        return Column(
+            np.array([as_numbers(vector, "predicted") for vector in vectors]).T, layout=vectors[0].layout
+        )
     return column_of(predicted, "predicted")
 
 
@@ -85,7 +87,11 @@ def get_cindex(
     observed = time_and_status(time, censoring, ("time", "censoring"))
     outcomes = np.asarray(observed.values)
     highest = int(np.fmax.reduce(outcomes[:, 1], initial=1))
-    given = [observed, _by_cause(predicted, len(outcomes)), *([] if weight is None else [as_vector(weight, "weight")])]
+    given = [
+        observed,
+        _by_cause(predicted, len(outcomes)),
+        *([] if weight is None else [as_vector(weight, "weight")]),
+    ]
     risks, weights = _risks(given[1], highest), None if weight is None else as_weights(given[2], "weight")
     check_paired(_NAMES, list(map(len, given)), [column.row_axes for column in given])
     known = Rows(outcomes, risks[:, 0] if highest == 1 else outcomes[:, 0], weights).complete()

@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.summaries.rows import r_arithmetic
-from rfmetrics.engine.metric import CLASS, PROB, Metric
-from rfmetrics.inputs.names import by_name, check_complementary, check_event_column, column_count
-from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.readers import class_data, score_data
 from rfmetrics.containers.column import Order
+from rfmetrics.engine.evaluate import run_calls
+from rfmetrics.engine.metric import CLASS, PROB, Metric
+from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.names import by_name, check_complementary, check_event_column, column_count
 from rfmetrics.inputs.options import choice, flag, number
+from rfmetrics.inputs.readers import class_data, score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where, where
 from rfmetrics.rbase.record import Record
@@ -26,7 +25,7 @@ from rfmetrics.rfsrc.precision_recall import areas_of
 from rfmetrics.rfsrc.probabilities import AUC, BRIER, LOGLOSS
 from rfmetrics.summaries.confusion import CountAtThresholds, Margins
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, Columns, Rows, Values
+from rfmetrics.summaries.rows import Array, Columns, Rows, Values, r_arithmetic
 
 MEASURES = ("gmean", "F1", "F1mod", "F1modgmean")
 MOST_GRID_POINTS = 1_000_000

@@ -5,21 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.event import event_of
 from rfmetrics.engine.metric import PROB, Call, Metric
-from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column, column_count
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column, column_count
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import class_sizes, rarer_class
-from rfmetrics.rfsrc.probabilities import settle_columns
 from rfmetrics.summaries.areas import Area, Contrast, RankedArea, tally
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request, summarise
-from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.summaries.rows import Array, Values, r_arithmetic
 
 _FUZZ = 1e-10
 

@@ -5,21 +5,19 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from rfmetrics.engine.evaluate import evaluate
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.event import settle_event
 from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.inputs.names import by_name, check_column_per_class, column_count, naming_of
-from rfmetrics.inputs.readers import score_data
 from rfmetrics.inputs.options import flag
+from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import require_labels
-from rfmetrics.summaries.pairwise import CountUsable, Usable, HandTill, PairwiseAuc
-from rfmetrics.summaries.confusion import CountClasses, Counts
 from rfmetrics.summaries.losses import probability_errors, true_class_probability
+from rfmetrics.summaries.pairwise import CountUsable, HandTill, PairwiseAuc, Usable
 from rfmetrics.summaries.requests import Request, summarise
-from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.summaries.sums import SumAvailableLoss, Sums
 
 _NAMES = "y", "prob"
@@ -31,7 +29,12 @@ def settle_columns(call: Call) -> None:
     call.estimator = "binary" if binary else "multiclass"
     if not binary or column_count(call.data) > 1:
         check_column_per_class(call.data)
-    elif call.options.get("event_level") is None and (naming := naming_of(call.data)) and naming.firm and call.data.levels.declared:
+    elif (
+        call.options.get("event_level") is None
+        and (naming := naming_of(call.data))
+        and naming.firm
+        and call.data.levels.declared
+    ):
         (call.event,) = naming.classes  # these metrics treat both classes alike, so either column will do
     else:
         settle_event(call)
@@ -112,7 +115,11 @@ def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = F
     if not flag(vector, "vector"):
         return float(evaluate(BRIER, data, options))
     terms = _brier_vector(BRIER.prepare(data, options))
-    return terms if data.scores is None or data.scores.given_order is None else terms.take(data.scores.given_order)
+    return (
+        terms
+        if data.scores is None or data.scores.given_order is None
+        else terms.take(data.scores.given_order)
+    )
 
 
 @r_arithmetic
@@ -131,7 +138,10 @@ def _is_negative(rows: Rows, event: int) -> Array:
 
 def _logloss_needs(call: Call) -> list[Request]:
     robust = flag(call.options["robust"], "robust")
-    sizes = [CountUsable(with_gaps=False), *[CountUsable(False, False)] * (call.data.rows.weights is not None)]
+    sizes = [
+        CountUsable(with_gaps=False),
+        *[CountUsable(False, False)] * (call.data.rows.weights is not None),
+    ]
     return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), *sizes]
 
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.containers.adapters import column_of
-from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.survival_curves import as_times, check_curves, read_curves, steps_at
 from rfmetrics.inputs.survival_forests import Weighted, read_forest, weigh_forest
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.record import Record
@@ -21,7 +20,7 @@ from rfmetrics.summaries.areas import area_under, negatives_above
 from rfmetrics.summaries.follow_up import kaplan_meier
 from rfmetrics.summaries.horizons import Standing, jackknife_variance, lacks_outcome, with_outcome
 from rfmetrics.summaries.ranking import Ranking
-from rfmetrics.summaries.rows import Array
+from rfmetrics.summaries.rows import Array, r_arithmetic
 
 _AUC_COLUMNS = (
     "auct", "n.case", "n.control", "n.case.eff", "n.control.eff", "max.case.weight", "max.control.weight"
@@ -33,7 +32,8 @@ def survival_forest(truth: Any, survival: Any, time_interest: Any, train: Any) -
 
     `truth` holds the outcomes to score and `train` those of the training set, which give the censoring
     curve; for out-of-bag predictions, pass `truth` twice. Each is a ``Surv``, a pair (time, status) or
-    scikit-survival's array. `survival` has a row for each subject and a column for each of `time_interest`, or is scikit-survival's step functions.
+    scikit-survival's array. `survival` has a row for each subject and a column for each of `time_interest`, or is
+    scikit-survival's step functions.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> list(rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y))

@@ -3,8 +3,8 @@
 from typing import Any
 
 from rfmetrics.inputs.labels import Labels, as_labels
+from rfmetrics.inputs.levels import listed_levels
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.levels import level_name
 
 
 def recoding(model: Any) -> str | None:
@@ -44,7 +44,5 @@ def with_two_levels(truth: Labels, event: object) -> Labels:
     levels = truth.levels
     if levels.declared or len(levels.names) != 1:
         return truth
-    is_absent = event is not None and event not in levels.values and level_name(event) not in levels.names
-    other = event if is_absent else f"not {levels.names[0]}"
-    both = levels._replace(names=(*levels.names, level_name(other)), values=(*levels.values, other))
-    return Labels(truth.codes, both)
+    other = event if event is not None and levels.find(event) < 0 else f"not {levels.names[0]}"
+    return Labels(truth.codes, listed_levels([*levels.values, other], "y", levels.order))

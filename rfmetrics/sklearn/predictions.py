@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.labels import Labels, Levels, as_labels, shared_levels
+from rfmetrics.containers.from_pandas import categorical
+from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
+from rfmetrics.inputs.levels import Levels
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
 
@@ -16,7 +18,8 @@ def from_sklearn(model: Any, y: Any, *, X: Any = None) -> dict[str, Any]:
     Without `X`, `y` is the training labels, and the result has ``yvar``, ``predicted.oob`` and ``class.oob``;
     fit the forest with ``oob_score=True``. A row that was never out of bag is NA. With test data `X`, it has
     ``yvar``, ``predicted`` and ``class``. Probability columns are named after the classes, in level order:
-    that of `y` if it is a factor, and otherwise R's. A pipeline or a fitted search may stand for its forest.
+    that of `y` if it is a factor, and otherwise R's. Plain labels stay plain, so no class becomes the event.
+    A pipeline or a fitted search may stand for its forest.
 
     >>> from sklearn.ensemble import RandomForestClassifier
     >>> X, y = np.arange(20).reshape(-1, 1), ["no"] * 15 + ["yes"] * 5
@@ -40,12 +43,11 @@ def from_sklearn(model: Any, y: Any, *, X: Any = None) -> dict[str, Any]:
         predicted = predicted_classes(model, X, classes)
     columns = by_level(prob, classes, truth.levels)
     columns[unscored] = NA
-    dtype = pd.CategoricalDtype(pd.Index(truth.levels.values), truth.levels.ordered)
-    suffix = ".oob" if X is None else ""
+    observed, suffix = categorical(truth.coded), ".oob" if X is None else ""
     return {
-        "yvar": pd.Categorical.from_codes(truth.codes.copy(), dtype=dtype),
-        f"predicted{suffix}": pd.DataFrame(columns, columns=dtype.categories, copy=False),
-        f"class{suffix}": pd.Categorical.from_codes(predicted, dtype=dtype),
+        "yvar": observed,
+        f"predicted{suffix}": pd.DataFrame(columns, columns=observed.categories, copy=False),
+        f"class{suffix}": categorical(Labels(predicted, truth.levels).coded),
     }
 
 

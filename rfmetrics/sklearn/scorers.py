@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.column import Column
 from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.survival import RISK
@@ -13,7 +14,7 @@ from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
 from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
-from rfmetrics.sklearn.scores import check_ranks_models, score, worst_score
+from rfmetrics.sklearn.scores import score, worst_score
 from rfmetrics.summaries.rows import Array
 from rfmetrics.yardstick.estimators import PER_CLASS
 
@@ -35,7 +36,6 @@ class Scorer:
                     f"`metric` holds {member.name}(), which needs more than a model's classes, probabilities or "
                     "numbers. Call it in a function of (model, X, y), and pass that as `scoring`."
                 )
-            check_ranks_models(member)
 
     def _members(self) -> list[tuple[Metric, dict[str, Any]]]:
         metrics = (
@@ -142,17 +142,18 @@ def _class_score(
     if doubt := recoded or lost_position(truth, options.get("event_level")):
         options = options | {"event_level": None}
     truth = anonymous(truth) if recoded else with_two_levels(truth, options.get("event_level"))
+    observed = truth.coded.column()
     if metric.kind == CLASS:
-        predicted: Labels | Array = Labels(estimate, truth.levels)
+        predicted: Column | Array = Labels(estimate, truth.levels).coded.column()
     else:
         predicted = by_level(estimate, np.arange(estimate.shape[1]), truth.levels)
     if doubt is None:
-        return score(metric, options, truth, predicted, weights)
+        return score(metric, options, observed, predicted, weights)
     refusal = InputError(f"{metric.name}() must know which class is which, but {doubt}")
     if metric.function is get_pr_auc:  # it would choose an event, not ask for one
         raise refusal
     try:
-        return score(metric, options, truth, predicted, weights)
+        return score(metric, options, observed, predicted, weights)
     except InputError as cause:
         raise refusal from cause
 

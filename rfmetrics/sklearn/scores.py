@@ -4,36 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.column import Column
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import CLASS, NUMERIC, PROB, Call, Metric
-from rfmetrics.inputs.labels import Labels
-from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.summaries.confusion import CONFUSION, CountClasses
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.yardstick.correlation import CCC, RSQ
 from rfmetrics.yardstick.estimators import PER_CLASS, average
-from rfmetrics.yardstick.predictive import DETECTION_PREVALENCE
 from rfmetrics.yardstick.prob_areas import PR_AUC
 
-# Given each class's own column, these are the same whichever of two classes is the event.
-_EITHER_EVENT = frozenset({"roc_auc", "gain_capture", "brier_class", "mn_log_loss", "classification_cost"})
 _EPSILON = np.finfo(np.float64).eps
-# These have a direction, but it leads to useless models.
-_NO_RANKING = {
-    DETECTION_PREVALENCE: "ignores the truth, and is best for a model that always predicts the event. "
-    "Use ys.sens, ys.j_index or the like.",
-    PR_AUC: "joins its points by straight lines, which gives any constant model over 0.5. "
-    "Use ys.average_precision.",
-}
-
-
-def check_ranks_models(metric: Metric) -> None:
-    """Refuse a metric, under any name, whose best value does not go to the best model."""
-    for record, why in _NO_RANKING.items():
-        if metric.vector is record.vector:
-            raise InputError(f"`metric` holds {metric.name}(), which {why}")
 
 
 def worst_score(metric: Metric) -> float:
@@ -79,33 +61,19 @@ def _unfit_rows(metric: Metric) -> InputError:
 
 
 def _score_probabilities(
-    metric: Metric, options: dict[str, Any], truth: Labels, prob: Array, weights: Any
+    metric: Metric, options: dict[str, Any], truth: Column, prob: Array, weights: Any
 ) -> float:
     # A log loss would drop a zero, or tie at infinity all the models that give one.
     is_unbounded = metric.range is not None and worst_score(metric) == -np.inf
     clipped = prob.clip(_EPSILON, 1 - _EPSILON) if is_unbounded else prob
-    call = _probability_call(metric, options, truth, clipped, weights)
-    return _value(call) if np.isfinite(prob).all() else np.nan
-
-
-def _probability_call(
-    metric: Metric, options: dict[str, Any], truth: Labels, prob: Any, weights: Any
-) -> Call:
-    def prepare(values: Any, names: tuple[str, ...] | None) -> Call:
-        data = PROB.read(
-            truth, Scores(values, names), weights, ("y", "model.predict_proba(X)", "sample_weight")
-        )
-        return metric.prepare(data, options)
-
-    try:
-        return prepare(prob, truth.levels.names)
-    except InputError:
-        if prob.shape[1] != 2:
-            raise
-    # Most metrics take one of two columns. Any one will do to learn which class is the event.
-    if metric.name in _EITHER_EVENT and options.get("event_level") is None:
-        options = options | {"event_level": "first"}
-    return prepare(prob[:, prepare(prob[:, 0], None).event], None)
+    names = "y", "model.predict_proba(X)", "sample_weight"
+    assert truth.dictionary is not None
+    data = PROB.read(truth, Column(clipped, names=truth.dictionary.labels()), weights, names)
+    assert data.scores is not None
+    call = metric.prepare(data._replace(scores=data.scores._replace(both=True)), options)
+    # Straight lines between the points of a precision-recall curve give any constant model over 0.5.
+    is_flattered = metric.vector is PR_AUC.vector and (prob == prob[:1]).all()
+    return _value(call) if np.isfinite(prob).all() and not is_flattered else np.nan
 
 
 def _value(call: Call) -> float:

@@ -73,7 +73,9 @@ class Contrast(NamedTuple):
         return np.flatnonzero(kept)
 
     def _scores(self, rows: Rows) -> Array:
-        return np.ascontiguousarray(rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive])
+        return np.ascontiguousarray(
+            rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive]
+        )
 
     def select(self, rows: Rows, keep_weightless: bool = False) -> Scored:
         rows = rows.labelled() if self.finite_only else rows.complete()

@@ -1,6 +1,5 @@
 """Royston and Sauerbrei's (2004) separation: a Cox fit on the normal scores of a prediction."""
 
-from rfmetrics.summaries.grouping import cumsum_within
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.follow_up import merge_close_times, run_starts
-from rfmetrics.summaries.grouping import total_weight, weighted_sum
+from rfmetrics.summaries.grouping import cumsum_within, total_weight, weighted_sum
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sorting import descending

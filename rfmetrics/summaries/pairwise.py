@@ -37,6 +37,12 @@ class Gaps(NamedTuple):
         plane = np.bincount(self.cells[start:stop] - first * size, self.weights[start:stop], size)
         return plane.reshape(*rows.group_shape, rows.classes)
 
+    def diagonal(self, rows: Rows) -> Array:
+        """Those of each class in its own column."""
+        column, place = np.divmod(self.cells, size := rows.n_groups * rows.classes)
+        own = np.bincount(place, self.weights * (column == place % rows.classes), size)
+        return own.reshape(*rows.group_shape, rows.classes)
+
 
 _NO_GAPS = Gaps(np.zeros(0, np.intp), np.zeros(0))
 
@@ -69,7 +75,9 @@ class CountUsable(Mergeable):
             return Usable(sizes)
         at, columns = np.nonzero(~finite.reshape(len(rows), -1))
         cells = (columns * rows.n_groups + (0 if rows.groups is None else rows.groups[at])) * rows.classes
-        return Usable(sizes, Gaps.of(cells + rows.truth[at], None if rows.weights is None else rows.weights[at]))
+        return Usable(
+            sizes, Gaps.of(cells + rows.truth[at], None if rows.weights is None else rows.weights[at])
+        )
 
 
 class PairwiseAuc(NamedTuple):
@@ -105,7 +113,7 @@ class HandTill(Request):
         own = (sizes - gaps.plane(rows, 0) if single and len(gaps.cells) else sizes) >= self.least
         if not alike:
             by_class = gaps.transposed(rows)
-            own = sizes - np.array([gaps.plane(rows, c).T[c] for c in range(rows.classes)]).T >= self.least
+            own = sizes - gaps.diagonal(rows) >= self.least
         total = pairs = np.zeros(rows.group_shape)
         members = balance = None
         for code in [self.event] if single else range(rows.classes):

@@ -59,7 +59,9 @@ def _mcc(call: Call, confusion: Confusion) -> Values:
     return where(constant, NA if binary else np.nan, covariance / observed * np.sqrt(observed / predicted))
 
 
-ACCURACY = Metric("accuracy", CLASS, "maximize", (0, 1), (CONFUSION,), _accuracy, _WHOLE_TABLE, transposable=True)
+ACCURACY = Metric(
+    "accuracy", CLASS, "maximize", (0, 1), (CONFUSION,), _accuracy, _WHOLE_TABLE, transposable=True
+)
 KAP = Metric("kap", CLASS, "maximize", (-1, 1), _kap_needs, _kap, _WHOLE_TABLE, transposable=True)
 MCC = Metric("mcc", CLASS, "maximize", (-1, 1), (CONFUSION,), _mcc, _WHOLE_TABLE, transposable=True)
 

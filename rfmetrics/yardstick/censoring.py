@@ -4,19 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Call
-from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.numbers import as_matrix, as_weights
 from rfmetrics.inputs.names import check_named_in_order
+from rfmetrics.inputs.numbers import as_matrix, as_weights
 from rfmetrics.inputs.outcomes import as_outcomes
 from rfmetrics.inputs.survival_curves import as_times, check_column_per_time, check_curves, steps_at
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.follow_up import kaplan_meier
 from rfmetrics.summaries.horizons import Horizons
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 
 _FLOOR = 0.05
 
@@ -64,9 +63,7 @@ def censoring_weights(truth: Any, eval_time: Any, censoring: Any) -> Array:
 def _from_options(data: Data, eval_time: Any, censoring: Any, weight_censored: Any) -> tuple[Rows, Horizons]:
     rows, estimate = data.rows, data.names[1]
     if eval_time is None:
-        raise InputError(
-            f"`{estimate}` does not say at which times to score it. Give them as `eval_time`."
-        )
+        raise InputError(f"`{estimate}` does not say at which times to score it. Give them as `eval_time`.")
     times = as_times(eval_time, "eval_time")
     if data.grid is not None:
         check_curves(rows.estimate, steps := np.array(data.grid.points), (estimate, estimate))

@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.rows import r_arithmetic
+from rfmetrics.containers.frame import Text
 from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import keyed_table
-from rfmetrics.containers.frame import Text
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally
 from rfmetrics.summaries.confusion import MISSING, CountAtThresholds, CountClasses
 from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array
+from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.yardstick.estimators import Estimators
 from rfmetrics.yardstick.prob_areas import NO_EVENTS
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.adapters import frame_of
 from rfmetrics.engine.metric import CLASS, NUMERIC, PROB, Call, Kind, Metric
 from rfmetrics.engine.sets import MetricFunction
-from rfmetrics.containers.adapters import frame_of
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError

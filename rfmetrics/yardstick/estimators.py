@@ -9,7 +9,7 @@ import numpy as np
 
 from rfmetrics.engine.event import settle_event
 from rfmetrics.engine.metric import CLASS, Call, Metric
-from rfmetrics.inputs.names import check_column_per_class, check_event_column
+from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA, is_not_available, na_where
@@ -40,7 +40,8 @@ class Estimators:
         if classes < 2 and (levels.declared or self.event_matters or self.allowed or data.scores is not None):
             raise InputError(
                 f"`{data.names[0]}` has {classes} class{'es' * (classes != 1)} ({listing(levels.names)}), but "
-                f"{call.metric.name}() needs two or more. Declare them all, the event first, with rf.factor(x, levels=[...])."
+                f"{call.metric.name}() needs two or more. Declare them all, the event first, with "
+                "rf.factor(x, levels=[...])."
             )
         estimator = call.options.get("estimator")
         if estimator is None:
@@ -69,7 +70,8 @@ def check_order_known(call: Call, why: str) -> None:
     if levels.doubted or (not levels.declared and levels.is_text):
         doubt = levels.lost_order if levels.doubted else "has plain text labels"
         raise InputError(
-            f"`truth` {doubt}, and {why} depends on their order. State it with rf.factor(x, levels=[...], ordered=True)."
+            f"`truth` {doubt}, and {why} depends on their order. "
+            "State it with rf.factor(x, levels=[...], ordered=True)."
         )
 
 

@@ -67,7 +67,15 @@ def metric_tweak(name: str, fn: Any, **options: Any) -> MetricFunction:
 
 
 @Metric("metrics", CLASS).public
-def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = True, event_level: Any = None, by: Any = None) -> Any:
+def metrics(
+    data: Any,
+    truth: Any,
+    estimate: Any,
+    *columns: Any,
+    na_rm: bool = True,
+    event_level: Any = None,
+    by: Any = None,
+) -> Any:
     """The usual metrics for the type of `truth`. Mirrors ``metrics()``.
 
     For numbers: `rmse`, `rsq` and `mae`. For classes: `accuracy` and `kap`, and with probability `columns`
@@ -83,7 +91,9 @@ def metrics(data: Any, truth: Any, estimate: Any, *columns: Any, na_rm: bool = T
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]
-    elif event_level is None and any(holds_numbers(frame.column(column, name), name) for name, column in named.items()):
+    elif event_level is None and any(
+        holds_numbers(frame.column(column, name), name) for name, column in named.items()
+    ):
         members = [RMSE, RSQ, MAE]
     else:
         members = [ACCURACY, KAP]

@@ -10,8 +10,8 @@ from rfmetrics.engine.metric import PROB, Call, Metric
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.areas import Area, Height, RankedArea, negatives_above
-from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.confusion import CountClasses, Counts
+from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Values
@@ -134,7 +134,13 @@ AVERAGE_PRECISION = Metric(
     _AVERAGED,
 )
 GAIN_CAPTURE = Metric(
-    "gain_capture", PROB, "maximize", (-1, 1), partial(_area_needs, negatives_above), _gain_capture, Estimators(MACRO, "macro", event_matters=False)
+    "gain_capture",
+    PROB,
+    "maximize",
+    (-1, 1),
+    partial(_area_needs, negatives_above),
+    _gain_capture,
+    Estimators(MACRO, "macro", event_matters=False),
 )
 
 

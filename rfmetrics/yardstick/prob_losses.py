@@ -7,8 +7,8 @@ import numpy as np
 
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import ORDERED_PROB, PROB, Call, Metric
-from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.costs import cost_matrix
+from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.losses import (

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.containers.frame import Frame
 from rfmetrics.engine.evaluate import score_frame, score_vectors
 from rfmetrics.engine.metric import Call, Kind, Metric
-from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.selection import Selection
 from rfmetrics.inputs.numbers import as_matrix
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.quantiles import as_quantile_levels, quantile_data, quantile_pred
+from rfmetrics.inputs.selection import Selection
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.quantiles import IntervalScores, SumIntervalScores

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.rows import r_arithmetic
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.survival import DYNAMIC
@@ -15,7 +14,7 @@ from rfmetrics.summaries.grouping import total_weight
 from rfmetrics.summaries.horizons import CountOutcomes, with_outcome
 from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array
+from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.yardstick.censoring import settle_horizons
 from rfmetrics.yardstick.survival_dynamic import dynamic_options, require_complete
 

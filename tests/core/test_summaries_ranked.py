@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rfmetrics.summaries.areas import Contrast, HandTill, RankedArea, negatives_above, tally
+from rfmetrics.summaries.areas import Contrast, RankedArea, negatives_above, tally
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.ordered import Concentration, InterquartileRange, NaiveError
+from rfmetrics.summaries.pairwise import HandTill
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Rows
 from rfmetrics.summaries.sorting import descending, labels_by_rank
