@@ -56,7 +56,7 @@ Those that need all rows in one place refuse [Dask](dask.md) input, as do your o
 
 def needs_all_rows(metric: Metric) -> bool:
     """With its default options."""
-    if metric.kind.from_frame is not None or metric.name in ROW_BY_ROW:
+    if metric.kind.read.labelled is None or metric.name in ROW_BY_ROW:
         return True
     if metric.formula is None:
         return False

@@ -139,7 +139,9 @@ class Coded(NamedTuple):
         kind = values.dtype.kind if isinstance(values.dtype, np.dtype) and (self.codes < 0).any() else ""
         if kind == "f":
             return np.asarray(np.append(values.to_numpy(np.float64), NA)[self.codes])
-        return (pd.array(values) if kind in ("i", "u") else values.array).take(self.codes, allow_fill=True)
+        return (pd.array(values.to_numpy()) if kind in ("i", "u") else values.array).take(
+            self.codes, allow_fill=True
+        )
 
 
 def code_dtype(count: int) -> type[np.int8 | np.int16 | np.int32]:
@@ -171,7 +173,7 @@ def stacked(parts: Sequence[Coded]) -> Coded:
     """The chunks, files or partitions of one column, end to end."""
     filled = [part.dictionary for part in parts if len(part.dictionary.values)] or [parts[0].dictionary]
     indexes = [pd.Index(dictionary.values, tupleize_cols=False) for dictionary in filled]
-    if len({index.dtype for index in indexes}) > 1:  # beside floats, long integers would be rounded
+    if len({index.dtype.kind for index in indexes}) > 1:  # beside floats, long integers would be rounded
         indexes = [index.astype(object) for index in indexes]
     values, order = _joined(indexes, {dictionary.order for dictionary in filled})
     dictionary = Dictionary(values, order, any(dictionary.spare for dictionary in filled))

@@ -75,7 +75,7 @@ def _numpy(x: pa.Array | pa.ChunkedArray) -> Array:
 
 def _coded(x: pa.Array | pa.ChunkedArray, order: Order, spare: bool, distinct: bool) -> Coded:
     """Each run of chunks that share a dictionary is read once."""
-    chunks = (x.chunks or [pa.array([], x.type)]) if isinstance(x, pa.ChunkedArray) else [x]
+    chunks = (x.chunks or [pa.nulls(0, x.type)]) if isinstance(x, pa.ChunkedArray) else [x]
     runs: list[tuple[pa.Array, list[pa.Array]]] = []
     for chunk in chunks:
         if not (runs and runs[-1][0].equals(chunk.dictionary)):

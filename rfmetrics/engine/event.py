@@ -74,6 +74,7 @@ def settle_event(call: Call, matters: bool = True) -> None:
     call.event = event_of(data, given, call.metric.name, matters or (data.scores is not None and not both))
     if both:
         check_column_per_class(data)
-        call.data = data._replace(rows=data.rows.map(partial(check_complementary, data.names[1])))
+        if not data.scores.both:
+            call.data = data._replace(rows=data.rows.map(partial(check_complementary, data.names[1])))
     elif data.scores is not None:
         check_event_column(data, call.event, stated=given is not None)

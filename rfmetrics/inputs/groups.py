@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.column import Coded, Dictionary, Order, occurring
+from rfmetrics.containers.column import Coded, Column, Dictionary, Order, occurring
 from rfmetrics.inputs.encoding import encode
+from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
 from rfmetrics.summaries.rows import Array
 
@@ -35,7 +36,7 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
     """Number the combinations of keys that occur."""
     groups = None
     for name, column in columns.items():
-        key = _in_order(encode(column, "by"))
+        key = _in_order(_key(as_vector(column, "by")))
         width = len(key.dictionary.values) + 1
         complete = key.codes.min(initial=0) >= 0
         if groups is None and complete and occurring(key.codes, width - 1).all():  # its codes are the groups
@@ -53,6 +54,15 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
         groups = Groups(found.codes, len(own), keys)
     assert groups is not None
     return groups
+
+
+def _key(column: Column) -> Coded:
+    key = encode(column, "by")
+    if column.missing is None or key.dictionary.values.dtype.kind not in "iub":
+        return key
+    return Coded(
+        key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values)))
+    )  # a nullable type stays one
 
 
 def _in_order(key: Coded) -> Coded:

@@ -216,15 +216,16 @@ def check_event_column(data: Data, event: int, stated: bool | None = None) -> No
     if (naming := naming_of(data)) is None or naming.classes[0] != 1 - event or (stated and not naming.firm):
         return
     assert data.scores is not None
-    said = (
-        f"`{estimate}` is named {(data.scores.names or ())[0]!r}, which points to {levels.names[1 - event]!r}"
-    )
-    fix = ", or rename this one if it is that" if not naming.firm else ""
-    if stated is not None:
-        fix = f", or set event_level={levels.values[1 - event]!r}"
-        fix += f". If this is that column, set event_level={levels.values[event]!r}" * (not naming.firm)
+    other, wanted = levels.values[1 - event], levels.values[event]
+    if naming.firm:
+        fix = "" if stated is None else f", or set event_level={other!r}"
+        raise InputError(
+            f"`{estimate}` is named after {other!r}, but must score the event, {wanted!r}. Pass its column{fix}."
+        )
+    fix = f"Say whose probability it is: event_level={other!r} or event_level={wanted!r}"
     raise InputError(
-        f"{said}, but must score the event, {levels.names[event]!r}. Pass that class's column{fix}."
+        f"`{estimate}` is named {(data.scores.names or ())[0]!r}, which points to {other!r}, but must score the "
+        f"event, {wanted!r}. {'Pass the column of the event, under its name' if stated is None else fix}."
     )
 
 

@@ -19,7 +19,7 @@ _DIGITS = 15
 _KINDS: dict[type | tuple[type, ...], str] = {
     str: "text",
     (int, float): "numbers",
-    pd.Timestamp: "dates",
+    datetime.date: "dates",
     pd.Timedelta: "durations",
     datetime.time: "times",
     pd.Period: "periods",
@@ -39,7 +39,7 @@ def plain_label(label: object) -> Hashable:
         return label.decode(errors="backslashreplace")
     if pd.isna(label) is True or (isinstance(label, Decimal) and label.is_nan()):
         return None
-    if isinstance(label, datetime.date | np.datetime64):
+    if isinstance(label, datetime.datetime | np.datetime64):
         return pd.Timestamp(label)
     if isinstance(label, datetime.timedelta | np.timedelta64):
         return pd.Timedelta(label)
@@ -85,8 +85,8 @@ def level_name(label: object) -> str:
 def spellings(label: Hashable) -> tuple[str, ...]:
     """R's name for a plain label, and the other texts that stand for the same value."""
     name = level_name(label)
-    if isinstance(label, bool):
-        return name, str(label), str(int(label))
+    if isinstance(label, int) and label in (0, 1):
+        return name, str(int(label)), str(float(label)), str(bool(label)), level_name(bool(label))
     if isinstance(label, int | float) and abs(label) < 10**_DIGITS:
         return name, _spelled(label), f"{label:.{_DIGITS}g}", repr(float(label))
     return (name, str(label)) if isinstance(label, pd.Timestamp) else (name,)
@@ -94,8 +94,9 @@ def spellings(label: Hashable) -> tuple[str, ...]:
 
 def level_order(labels: Sequence[Any]) -> list[int]:
     """The positions that sort plain labels as R does: by value, or as text by en_US collation if any is text."""
-    keys = labels
-    if (kinds := set(map(kind_of, labels))) & {"text", "times", "periods"} or len(kinds) > 1:
+    kinds = set(map(kind_of, labels))
+    keys = list(map(pd.Timestamp, labels)) if kinds == {"dates"} else labels
+    if kinds & {"text", "times", "periods"} or len(kinds) > 1:
         names = [level_name(label) for label in labels]
         plain = all(name.isascii() and name.isalnum() for name in names)
         keys = list(map(_ascii_key if plain else _collation_key(), names))

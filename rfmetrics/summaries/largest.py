@@ -7,6 +7,8 @@ import numpy as np
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array, Columns
 
+_LEAST_ROWS = 512  # in a block, however wide
+
 
 def largest_column(matrix: Array | Columns, draw: Callable[[Array], Array]) -> Array:
     """Codes, ignoring NaN; -1 for a row of nothing else.
@@ -16,7 +18,7 @@ def largest_column(matrix: Array | Columns, draw: Callable[[Array], Array]) -> A
     length, width = matrix.shape
     codes = np.empty(length, np.int8 if width < 127 else np.int16)
     numbers = np.arange(1, width + 1, dtype=codes.dtype)[:, None]
-    for part in blocks.slices(length, max(blocks.BLOCK // width, 512)):
+    for part in blocks.slices(length, max(blocks.BLOCK // width, _LEAST_ROWS)):
         block = np.ascontiguousarray(matrix[part].T)
         is_top = block == np.fmax.reduce(block, axis=0)
         sizes = np.add.reduce(is_top, axis=0, dtype=codes.dtype)

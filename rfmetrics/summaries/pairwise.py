@@ -110,10 +110,10 @@ class HandTill(Request):
         weights, (sizes, gaps) = counted[0], counted[-1]
         single = rows.estimate.ndim == 1
         alike = single or not len(gaps.cells)  # every column holds the same rows
-        own = (sizes - gaps.plane(rows, 0) if single and len(gaps.cells) else sizes) >= self.least
+        own = (sizes - gaps.plane(rows, 0) if single and len(gaps.cells) else sizes) > self.least - 1
         if not alike:
             by_class = gaps.transposed(rows)
-            own = sizes - gaps.diagonal(rows) >= self.least
+            own = sizes - gaps.diagonal(rows) > self.least - 1
         total = pairs = np.zeros(rows.group_shape)
         members = balance = None
         for code in [self.event] if single else range(rows.classes):
@@ -122,7 +122,7 @@ class HandTill(Request):
                 if not alike:
                     others_here = sizes - gaps.plane(rows, code)
                     this_elsewhere = sizes[..., code, None] - by_class.plane(rows, code)
-                    members = own & (np.minimum(others_here, this_elsewhere) >= self.least)
+                    members = own & (np.minimum(others_here, this_elsewhere) > self.least - 1)
                     scored = scored - weights.gaps.plane(rows, code)
                 others = np.maximum(np.add.reduce(members, axis=-1) - 1, 0)
                 balance = np.where(members, 1 / scored, 0.0) if rows.classes > 2 else None

@@ -199,8 +199,8 @@ def test_a_set_computes_each_summary_once_for_all_groups(summary, method, monkey
     assert len(calls) == 1
 
 
-def test_rows_pair_by_position_whatever_the_index():
-    assert ys.mae_vec(pd.Series([1, 2], [7, 8]), pd.Series([1, 2], [8, 9])) == 0
+def test_rows_pair_by_position_beside_a_default_index():
+    assert ys.mae_vec(pd.Series([1, 2], [7, 8]), pd.Series([1, 2])) == 0
     assert ys.mae_vec(pd.Series([1, 2], [7, 8]), pd.Series([1, 2], [8, 7]).to_numpy()) == 0
 
 

@@ -123,7 +123,7 @@ def test_delong_refuses_what_it_cannot_answer(predictions):
     with pytest.raises(rf.InputError, match="is for two"):
         rf.delong(predictions(classes=3), "obs", "a")
     with pytest.raises(rf.InputError, match="event_level="):
-        rf.delong(predictions().astype({"obs": str}), "obs", "a")
+        rf.delong(predictions().astype({"obs": str}).rename(columns={"a": "p"}), "obs", "p")
     with pytest.raises(rf.InputError, match="must score the event"):
         rf.delong(predictions(), "obs", "a", "b")
     with pytest.raises(rf.InputError, match="`second` names 'nope'"):

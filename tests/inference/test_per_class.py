@@ -56,7 +56,7 @@ def test_one_column_or_two_for_two_classes(predictions):
     with pytest.raises(rf.InputError, match="must score the event"):
         each(frame, "obs", "b")
     with pytest.raises(rf.InputError, match="event_level="):
-        each(frame.astype({"obs": str}), "obs", "a")
+        each(frame.astype({"obs": str}).assign(p=frame.a), "obs", "p")
 
 
 def test_plain_labels_need_no_event_and_an_undefined_class_is_na():

@@ -82,8 +82,9 @@ def test_the_event_and_levels_are_typed_as_in_the_file(score, no, yes):
 
 def test_levels_never_turn_labels_into_missing_values(score):
     text = "y,p\nTRUE,1\nFALSE,1\n"
-    assert "does not list" in score.error(text, f"{PAIR} --levels FALSE,TRUE")
-    assert score.estimates(text, f"{PAIR} --levels 0,1 --metrics accuracy") == [0.5]
+    assert "does not list" in score.error(text, f"{PAIR} --levels 1,2")
+    for levels in "0,1", "FALSE,TRUE":
+        assert score.estimates(text, f"{PAIR} --levels {levels} --metrics accuracy") == [0.5]
 
 
 def test_a_class_called_first_is_not_taken_for_a_place(score):
@@ -191,11 +192,11 @@ def test_every_listed_metric_can_be_scored(score, hpc):
 
 @pytest.mark.parametrize(
     ("name", "last_line"),
-    [("a.csv", "0.8"), ("a.parquet", '".[files]"'), ("a.rds", '".[files]"'), ("*.parquet", '".[dask]"')],
+    [("a.csv", "0.8"), ("a.rds", '".[files]"'), ("*.parquet", '".[dask]"')],
 )
 def test_without_the_extras(tmp_path, name, last_line):
     (tmp_path / name.replace("*", "a")).write_text(TWO)
-    code = "import runpy, sys; sys.modules.update(pyarrow=None, rdata=None, dask=None); "
+    code = "import runpy, sys; sys.modules.update(rdata=None, dask=None); "
     code += "runpy.run_module('rfmetrics', run_name='__main__')"
     command = [
         sys.executable,

@@ -91,8 +91,6 @@ def test_a_pipeline_in_a_search_stands_for_its_forest():
         (lambda: rf.scorer(ys.roc_auc)(LinearSVC().fit(X, TWO), X, TWO), "no probabilities"),
         (lambda: rf.scorer(ys.sens)(forest(TWO), X, TWO), "event_level="),
         (lambda: rf.scorer(ys.average_precision)(forest(TWO), X, TWO), "event_level="),
-        (lambda: rf.scorer(ys.detection_prevalence), "ignores the truth"),
-        (lambda: rf.scorer(ys.metric_tweak("area", ys.pr_auc, estimator="macro")), "ys.average_precision"),
         (lambda: rf.scorer(ys.roc_curve), "single number"),
         (lambda: rf.scorer(ys.equal_opportunity("sex")), "function of"),
         (lambda: rf.scorer(ys.concordance_survival), "function of"),
@@ -133,11 +131,7 @@ def test_a_bias_of_either_sign_is_a_loss():
 
 
 SCALAR = [
-    m
-    for m in METRICS.values()
-    if m.formula
-    and m.kind.name in ("class", "prob", "ordered_prob", "numeric")
-    and m.name not in ("detection_prevalence", "pr_auc")
+    m for m in METRICS.values() if m.formula and m.kind.name in ("class", "prob", "ordered_prob", "numeric")
 ]
 CLASS_METRICS = [m for m in SCALAR if m.kind.name == "class"]
 
@@ -241,8 +235,10 @@ def good_and_bad_predictions(kind, classes):
 
 
 @quiet
-@pytest.mark.parametrize("metric", SCALAR, ids=lambda metric: metric.name)
-def test_no_metric_ranks_a_worse_model_higher(metric):
+@pytest.mark.parametrize(
+    "metric", [m for m in SCALAR if m.name != "detection_prevalence"], ids=lambda m: m.name
+)
+def test_no_metric_that_reads_the_truth_ranks_a_worse_model_higher(metric):
     for classes in [2] if metric.name == "get_pr_auc" else [2, 3]:
         y, good, bad = good_and_bad_predictions(metric.kind.name, classes)
         truth = y if metric.kind.name == "numeric" else rf.factor(y, ordered=True)

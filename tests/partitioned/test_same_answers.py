@@ -74,7 +74,7 @@ def arguments(metric):
     return by_kind.get(metric.kind.name, ("obs", *LEVELS))
 
 
-SCALAR = [m for m in METRICS.values() if m.formula and m.kind.from_frame is None]
+SCALAR = [m for m in METRICS.values() if m.formula and m.kind.read.labelled is not None]
 
 
 @pytest.mark.parametrize("metric", SCALAR, ids=lambda metric: metric.name)
@@ -140,12 +140,13 @@ def test_a_factor_keeps_its_order_through_parquet(tmp_path):
     assert_same(ys.roc_auc(lazy, "obs", *LEVELS), ys.roc_auc(frame, "obs", *LEVELS))
 
 
-def test_categories_in_conflicting_orders_are_refused():
+def test_categories_in_conflicting_orders_have_none():
     pieces = [pd.DataFrame({"y": pd.Categorical(list("ab"), list(order))}) for order in ("ab", "ba")]
     lazy = dd.from_map(lambda piece: piece, pieces)
     lazy["y"] = lazy.y.cat.as_unknown()
-    with pytest.raises(rf.InputError, match="order their categories differently"):
-        ys.sens(lazy, "y", "y")
+    with pytest.raises(rf.InputError, match="does not vouch for"):
+        ys.sens(lazy, "y", "y", event_level="first")
+    assert ys.accuracy(lazy, "y", "y")[".estimate"].item() == 1
     lazy["y"] = rf.factor(lazy.y, levels=["b", "a"])
     assert list(ys.conf_mat(lazy, "y", "y").table.index) == ["b", "a"]
 
