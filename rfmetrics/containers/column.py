@@ -29,12 +29,13 @@ class Order(IntEnum):
     ORDERED = 4
 
 
-class Dictionary(NamedTuple):
+class Dictionary:
     """The distinct values that codes stand for. If `spare`, those that no row holds mean nothing."""
 
-    values: "Array | pd.Index"
-    order: Order = Order.PLAIN
-    spare: bool = False
+    __slots__ = ("order", "size", "spare", "values")
+
+    def __init__(self, values: "Array | pd.Index", order: Order = Order.PLAIN, spare: bool = False) -> None:
+        self.values, self.order, self.spare, self.size = values, order, spare, len(values)
 
     def labels(self) -> tuple[Hashable, ...]:
         values = self.values if type(self.values) is np.ndarray else self.values.array
@@ -122,11 +123,11 @@ class Coded(NamedTuple):
 
     def recoded(self, new_codes: Array | Sequence[int], dictionary: Dictionary) -> "Coded":
         """On another dictionary, where each value has its new code."""
-        return Coded(recode(self.codes, new_codes, len(dictionary.values)), dictionary)
+        return Coded(recode(self.codes, new_codes, dictionary.size), dictionary)
 
     def compacted(self) -> "Coded":
         """Without the values that no row holds."""
-        used = occurring(self.codes, len(self.dictionary.values))
+        used = occurring(self.codes, self.dictionary.size)
         return self.recoded(
             used.cumsum() - 1, Dictionary(self.dictionary.values[used], self.dictionary.order)
         )
@@ -171,7 +172,7 @@ def occurring(codes: Array, count: int) -> Array:
 
 def stacked(parts: Sequence[Coded]) -> Coded:
     """The chunks, files or partitions of one column, end to end."""
-    filled = [part.dictionary for part in parts if len(part.dictionary.values)] or [parts[0].dictionary]
+    filled = [part.dictionary for part in parts if part.dictionary.size] or [parts[0].dictionary]
     indexes = [pd.Index(dictionary.values, tupleize_cols=False) for dictionary in filled]
     if len({index.dtype.kind for index in indexes}) > 1:  # beside floats, long integers would be rounded
         indexes = [index.astype(object) for index in indexes]

@@ -1,5 +1,6 @@
 """pandas' Series, arrays and frames."""
 
+from collections import deque
 from collections.abc import Hashable
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from rfmetrics.containers.from_numpy import array_column
 from rfmetrics.containers.row_arrays import RowArray
 from rfmetrics.summaries.rows import Array
 
+# Reading an Index costs as much as scoring 200 rows, and a dtype never changes. Equal ones may differ in order.
+_RECENT_FACTORS: deque[tuple[pd.CategoricalDtype, Dictionary]] = deque(maxlen=4)
 _CHEAP_COPY = 1 << 16
 _NULLABLE = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
 
@@ -38,9 +41,12 @@ def categorical(coded: Coded, layout: Layout = ()) -> pd.Categorical:
 
 def categorical_column(x: pd.Categorical, name: str) -> Column:
     dtype = x.dtype
-    return Column(
-        x.codes, None, Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR)
-    )
+    for known, dictionary in _RECENT_FACTORS.copy():
+        if known is dtype:
+            return Column(x.codes, None, dictionary)
+    dictionary = Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR)
+    _RECENT_FACTORS.appendleft((dtype, dictionary))
+    return Column(x.codes, None, dictionary)
 
 
 def classes_column(x: Classes, name: str) -> Column:

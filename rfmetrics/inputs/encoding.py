@@ -26,13 +26,12 @@ def encode(x: object, name: str, most: int | None = None) -> Coded:
         coded = _encode(values, name, most)
     else:
         present = _encode(values[~missing], name, most)
-        coded = Coded(
-            np.full(len(values), -1, code_dtype(len(present.dictionary.values))), present.dictionary
-        )
+        coded = Coded(np.full(len(values), -1, code_dtype(present.dictionary.size)), present.dictionary)
         coded.codes[~missing] = present.codes
-    if most is not None and len(coded.dictionary.values) > most:
-        coded = coded.compacted() if coded.dictionary.spare else coded
-        check_count(len(coded.dictionary.values), name, most)
+    if most is not None and coded.dictionary.size > most:
+        if coded.dictionary.spare:
+            coded = coded.compacted()
+        check_count(coded.dictionary.size, name, most)
     return coded
 
 
@@ -66,7 +65,7 @@ def _factorize_blocks(x: Array, name: str, most: int) -> Coded:
     code_of: dict[Hashable, int] = {}
     for part in blocks.slices(len(x)):
         block = _factorize(x[part])
-        check_count(len(block.dictionary.values), name, most)
+        check_count(block.dictionary.size, name, most)
         new_codes = [code_of.setdefault(value, len(code_of)) for value in block.dictionary.labels()]
         check_count(len(code_of), name, most)
         codes = codes.astype(code_dtype(len(code_of)), copy=False)
@@ -97,7 +96,7 @@ def _from_numbers(x: Array) -> Coded | None:
         x = np.subtract(x, low, out=shifted, dtype=np.int64, casting="unsafe")
     present = occurring(x, high - low + 1)
     dictionary = Dictionary((present.nonzero()[0] + low).astype(dtype))
-    if len(dictionary.values) == len(present):
+    if dictionary.size == len(present):
         return Coded(x, dictionary)
     return Coded(x, dictionary).recoded(present.cumsum() - 1, dictionary)
 

@@ -37,7 +37,7 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
     groups = None
     for name, column in columns.items():
         key = _in_order(_key(as_vector(column, "by")))
-        width = len(key.dictionary.values) + 1
+        width = key.dictionary.size + 1
         complete = key.codes.min(initial=0) >= 0
         if groups is None and complete and occurring(key.codes, width - 1).all():  # its codes are the groups
             groups = Groups(key.codes, width - 1, {name: Coded(np.arange(width - 1), key.dictionary)})

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rfmetrics.containers.column import Coded, Column, Order, recode
+from rfmetrics.containers.column import Coded, Column, Dictionary, Order, recode
 from rfmetrics.inputs.encoding import encode
 from rfmetrics.inputs.levels import MOST_CLASSES, Levels, factor_levels, sorted_levels, union_levels
 from rfmetrics.rbase.conditions import InputError, listing
@@ -32,22 +32,17 @@ class Labels(NamedTuple):
 
 def as_labels(x: object, name: str, most: int | None = MOST_CLASSES) -> Labels:
     """A factor with its own levels, or plain labels with theirs sorted as R sorts them."""
-    coded = encode(x, name, most)
-    order = coded.dictionary.order
-    if order is Order.UNVOUCHED:  # if it is the sorted one, it does not matter whether it was a factor's
-        order = Order.PLAIN if _levels_of(coded, name, Order.PLAIN)[1] is None else Order.LOST
-    if coded.dictionary.spare:
-        coded = coded.compacted()
-    levels, new_codes = _levels_of(coded, name, order)
-    return Labels(
-        coded.codes if new_codes is None else recode(coded.codes, new_codes, len(levels.names)), levels
-    )
+    codes, dictionary = encode(x, name, most)
+    read = _levels_of if dictionary.size <= MOST_CLASSES else _levels_of.__wrapped__
+    levels, new_codes = read(dictionary, name)
+    labels = Labels(codes if new_codes is None else recode(codes, new_codes, len(levels.names)), levels)
+    return as_labels(labels.coded.compacted().column(), name, most) if dictionary.spare else labels
 
 
-def _levels_of(coded: Coded, name: str, order: Order) -> tuple[Levels, list[int] | None]:
-    labels = coded.dictionary.labels()
-    read = _read_levels if len(labels) <= MOST_CLASSES else _read_levels.__wrapped__
-    return read(name, order, *labels)
+@lru_cache(maxsize=8)
+def _levels_of(dictionary: Dictionary, name: str) -> tuple[Levels, list[int] | None]:
+    read = _read_levels if dictionary.size <= MOST_CLASSES else _read_levels.__wrapped__
+    return read(name, dictionary.order, *dictionary.labels())
 
 
 @lru_cache(maxsize=64, typed=True)
@@ -55,7 +50,10 @@ def _read_levels(name: str, order: Order, *labels: Hashable) -> tuple[Levels, li
     """The levels of a dictionary, and the code of each of its labels unless that is its place."""
     levels = (factor_levels if order >= Order.FACTOR else sorted_levels)(labels, name, order)
     new_codes = list(map(levels.find, labels))
-    return levels, None if new_codes == list(range(len(labels))) else new_codes
+    in_place = new_codes == list(range(len(labels)))
+    if order is Order.UNVOUCHED:  # if it is the sorted order, it does not matter whether it was a factor's
+        levels = levels.having(Order.PLAIN if in_place else Order.LOST)
+    return levels, None if in_place else new_codes
 
 
 def on_levels(levels: Levels, name: str, x: object) -> Column:

@@ -45,14 +45,14 @@ class Reader:
             return read_vectors(partial(self, names=names), given, names[: self.labelled])
         checked = None if weighing is None else as_weights(weighing, names[2])
         data = self.build(observed, predicted, checked, names)
-        lengths, layouts = (
-            [len(data.rows.truth), len(data.rows.estimate)],
-            [observed.row_axes, predicted.row_axes],
-        )
+        rows = data.rows
         if weighing is not None and checked is not None:
-            lengths.append(len(checked))
-            layouts.append(weighing.row_axes)
-        check_paired(names, lengths, layouts)
+            layouts = observed.row_axes, predicted.row_axes, weighing.row_axes
+            check_paired(names, (len(rows.truth), len(rows.estimate), len(checked)), layouts)
+        elif (observed.layout and predicted.layout) or len(rows.truth) != len(rows.estimate):
+            check_paired(
+                names, (len(rows.truth), len(rows.estimate)), (observed.row_axes, predicted.row_axes)
+            )
         return data
 
 

@@ -17,7 +17,7 @@ _SAME_PLACE = 0.1
 
 def as_vector(x: object, name: str) -> Column:
     """A column whose values are an array of one dimension. A matrix or a frame of one column will do."""
-    column = column_of(x, name)
+    column = x if type(x) is Column else column_of(x, name)
     values = column.values
     if type(values) is np.ndarray and values.ndim == 1:
         return column
