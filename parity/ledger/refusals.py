@@ -44,6 +44,13 @@ def _out_of_order(made: Case) -> bool:
     return pair is not None and misnamed(*pair, made.call.options)
 
 
+def _names_point_elsewhere(made: Case) -> bool:
+    if (pair := _classes_and_columns(made)) is None or (names := pair[1].columns) is None:
+        return False
+    classes = tuple(name[1:] for name in names if name.startswith("p"))
+    return classes != pair[0].levels and sorted(classes) == sorted(pair[0].levels)
+
+
 def _wrong_width(made: Case) -> bool:
     y, prob = made.args[0], made.args[-1]
     if not isinstance(prob, Matrix):
@@ -106,6 +113,30 @@ ENTRIES = [
         we_give="refused",
         example=case(RFSRC, "get.auc", AABB, _SWAPPED),
         applies=_out_of_order,
+        expect=refuse,
+    ),
+    Entry(
+        name="names-point-elsewhere",
+        versions=FOREST | BOTH,
+        functions={*_ON_PROBABILITIES, *_PROB_METRICS},
+        when="a column whose name points to another class than its place does, as `p1` or `proba_yes` may",
+        r_gives="read by position",
+        we_give="refused; for a single column, unless `event_level` is given",
+        example=case(RFSRC, "get.auc", factor("1100", "10"), matrix(_SWAPPED.values, ("p0", "p1"))),
+        applies=_names_point_elsewhere,
+        expect=refuse,
+    ),
+    Entry(
+        name="frequencies-out-of-order",
+        versions=FOREST,
+        functions=("get.bayes.rule",),
+        when="`class.relfrq` named after the classes, in another order than the columns",
+        r_gives="read by position",
+        we_give="refused",
+        example=case(RFSRC, "get.bayes.rule", _PROB, **{"class.relfrq": num([0.2, 0.8], "ba")}),
+        applies=lambda made: (
+            (getattr(made.option("class.relfrq"), "names", 0) or ())[::-1] == made.args[0].columns
+        ),
         expect=refuse,
     ),
     Entry(

@@ -38,6 +38,12 @@ def _bad_predictions(made: Case) -> bool:
     return bool(((survival < 0) | (survival > 1) | (weights < 0)).any())
 
 
+def _all_rise(made: Case) -> bool:
+    times, survival, _ = matrices(data_of(made)[1])
+    change = survival[:, times[0].argmax()] - survival[:, times[0].argmin()] if times.size else np.zeros(0)
+    return bool((change > 1e-6).any() and not (change < 0).any())
+
+
 def _times_differ(made: Case) -> bool:
     times = matrices(data_of(made)[1])[0]
     return bool((times != times[:1]).any())
@@ -189,6 +195,22 @@ ENTRIES = [
         we_give="refused",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at(4, [30, 80, 60, 90])),
         applies=_bad_predictions,
+        expect=refuse,
+    ),
+    Entry(
+        name="rising-survival",
+        versions=BOTH,
+        functions=_DYNAMIC,
+        when="survival curves of which some rise and none falls, as risks do",
+        r_gives="scored as they are",
+        we_give="refused",
+        example=case(
+            YARDSTICK,
+            _BRIER[1],
+            OUTCOMES,
+            tables(np.tile([2.0, 4], (4, 1)), np.outer(_SURVIVING, [0.5, 1]), np.ones((4, 2))),
+        ),
+        applies=_all_rise,
         expect=refuse,
     ),
     Entry(

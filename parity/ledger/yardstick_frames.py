@@ -15,9 +15,12 @@ from parity.values import (
     Factor,
     Frame,
     Function,
+    Num,
     Text,
     factor,
+    is_na_real,
     length,
+    missing,
     num,
     take,
 )
@@ -112,7 +115,69 @@ def _with_a_row_to_drop(made: Case, ask: Ask) -> Outcome:
     return ask(made.with_args(frame, *made.args[1:]).with_options(na_rm=None))
 
 
+def _has_nan_key(made: Case) -> bool:
+    keys = [made.args[0].columns[name] for name in made.option("by", Text(())).values]
+    return any(isinstance(key, Num) and (missing(key) & ~is_na_real(key.values)).any() for key in keys)
+
+
+def _nan_keys_as_na(made: Case, ask: Ask) -> Outcome:
+    columns = dict(made.args[0].columns)
+    for name in made.option("by").values:
+        if isinstance(key := columns[name], Num):
+            columns[name] = Num(np.where(missing(key), NA, key.values))
+    return ask(made.with_args(Frame(columns), *made.args[1:]))
+
+
+def _column_read_two_ways(made: Case) -> bool:
+    scoring = [member for member in members(made) if KIND.get(member.name) == "prob"]
+    events = {member.presets.get("event_level", made.option("event_level", "first")) for member in scoring}
+    return len(made.args) == 3 and len(events) > 1
+
+
 ENTRIES = [
+    Entry(
+        name="nan-group",
+        versions=BOTH,
+        functions=(*KIND, *CURVES, "metric_set", "metrics"),
+        when="NaN in a grouping column",
+        r_gives="a group of its own, before that of NA",
+        we_give="one group for NaN and NA, as NaN is how pandas says missing",
+        example=case(
+            YARDSTICK,
+            "accuracy",
+            Frame({**_THREE.columns, "dose": num([1, 1, np.nan, NA, NA])}),
+            _TRUTH,
+            _ESTIMATE,
+            by=Text(("dose",)),
+        ),
+        applies=_has_nan_key,
+        expect=_nan_keys_as_na,
+        shown=("dose", ".estimate"),
+    ),
+    Entry(
+        name="column-read-two-ways",
+        versions=BOTH,
+        functions=("metric_set",),
+        when="a set whose members take one column of probabilities for different classes",
+        r_gives="one of them scores the wrong class",
+        we_give="refused",
+        example=case(
+            YARDSTICK,
+            Call(
+                "metric_set",
+                (
+                    Function("roc_auc"),
+                    Call("metric_tweak", ("other", Function("roc_auc")), {"event_level": "second"}),
+                ),
+            ),
+            Frame({"obs": factor("aabb"), "p": num([0.9, 0.4, 0.4, 0.1])}),
+            _TRUTH,
+            Column("p"),
+        ),
+        applies=_column_read_two_ways,
+        expect=refuse,
+        shown=(".estimate",),
+    ),
     Entry(
         name="no-groups",
         versions=BOTH,

@@ -33,7 +33,11 @@ def categorical(coded: Coded, layout: Layout = ()) -> pd.Categorical:
     """Classes to hand to the user, which read back as they are now."""
     order = coded.dictionary.order
     kind = PlainClasses if order < Order.FACTOR else Classes if layout else pd.Categorical
-    made = kind.from_codes(coded.codes.copy(), pd.Index(coded.dictionary.labels()), order is Order.ORDERED)
+    labels = coded.dictionary.labels()
+    exact = pd.Index(labels).tolist() == list(labels)  # beside a float, a long integer would be rounded
+    made = kind.from_codes(
+        coded.codes.copy(), pd.Index(labels, None if exact else object), order is Order.ORDERED
+    )
     if layout:
         made.layout = layout
     return made

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.column import Order
 from rfmetrics.containers.frame import Text
 from rfmetrics.inference.limits import confidence_level, normal_multiplier
+from rfmetrics.inputs.levels import Levels, listed_levels
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.npel import classAcc
 from rfmetrics.rbase.conditions import InputError, listing, warn
@@ -18,13 +20,16 @@ from rfmetrics.summaries.rows import Array, r_arithmetic
 _METRICS = "overallAcc", "userAcc", "prodAcc", "area"
 
 
-def _read_areas(areas: Any) -> "pd.Series[float]":
+def _read_areas(areas: Any, classes: Levels) -> "pd.Series[float]":
     if not isinstance(areas, Mapping | pd.Series):
         raise InputError(
             f"`areas` is a {type(areas).__name__}, which does not say whose each area is. Pass a dict or a Series "
             "from mapped class to area, such as {'bog': 1800, 'fen': 350}."
         )
-    names = [level_name(label) for label, _ in areas.items()]
+    names = [
+        level_name(key) if (code := classes.find(key)) < 0 else classes.names[code]
+        for key, _ in areas.items()
+    ]
     sizes = pd.Series(as_numbers([size for _, size in areas.items()], "areas", False), names, np.float64)
     if repeated := list(sizes.index[sizes.index.duplicated()]):
         raise InputError(f"`areas` names {listing(repeated)} more than once. Give each class one total.")
@@ -92,8 +97,8 @@ def area_adjusted(pred: Any, valid: Any, areas: Any, *, level: float = 0.95) -> 
     6    area    fen      760.0     36.14  689.17  830.83
     """
     multiplier = normal_multiplier(confidence_level(level))
-    given = _read_areas(areas)
     table = classAcc(pred, valid, continuous=False).confMatrix
+    given = _read_areas(areas, listed_levels(table.index, "pred", Order.PLAIN))
     samples = table.sum(axis=1)
     estimates, variances = _estimates_and_variances(table.to_numpy(), _stratum_areas(given, samples))
     if single := list(samples.index[samples == 1]):

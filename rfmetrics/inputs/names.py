@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +26,13 @@ _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+|[^\w\s.]")
 class Naming(NamedTuple):
     """The class that each name points to, or -1.
 
-    The names are `firm` if each is a class, bare or after ``.pred_``, or if they differ by exactly the classes.
+    The names are `firm` if each is a class, bare or after ``.pred_``. Several `settle` which column is whose if
+    they differ by exactly the classes.
     """
 
     classes: tuple[int, ...]
-    firm: bool
-
-    @property
-    def settles(self) -> bool:
-        return self.firm and sorted(self.classes) == list(range(len(self.classes)))
+    firm: bool = False
+    settles: bool = False
 
     @property
     def contradicts(self) -> bool:
@@ -56,14 +54,18 @@ def _naming(names: tuple[str, ...], levels: Levels) -> Naming:
         levels.find(name if name in levels.names else name.removeprefix(".pred_")) for name in names
     )
     if min(exact) >= 0:
-        return Naming(exact, True)
+        return Naming(exact, True, _is_each_once(exact, levels))
     if len(names) == len(levels.names) and (varying := _by_varying_part(names, levels)):
-        return Naming(varying, True)
+        return Naming(varying, settles=True)
     if len(names) > 1 and max(exact) < 0 and _counts_up(names):  # p1, p2, p3 for the classes 0, 1, 2
-        return Naming(exact, False)
+        return Naming(exact)
     classes = _classes_by(_words, levels)
     hints = (_pointed_at(_words(name), classes) for name in names)
-    return Naming(tuple(hint if code < 0 else code for code, hint in zip(exact, hints, strict=True)), False)
+    return Naming(tuple(hint if code < 0 else code for code, hint in zip(exact, hints, strict=True)))
+
+
+def _is_each_once(codes: tuple[int, ...], levels: Levels) -> bool:
+    return sorted(codes) == list(range(len(levels.names)))
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -84,10 +86,11 @@ def _by_varying_part(names: Sequence[str], levels: Levels) -> tuple[int, ...] | 
     for split in tuple, _words:
         classes, parts = _classes_by(split, levels), [split(name) for name in names]
         before, after = (_shared([part[::step] for part in parts]) for step in (1, -1))
-        for cut in (*(slice(n, None) for n in range(before + 1)), *(slice(-n) for n in range(1, after + 1))):
-            codes = tuple(classes.get(part[cut], -1) for part in parts)
-            if Naming(codes, True).settles:
-                return codes
+        for start, end in product(range(before + 1), range(after + 1)):
+            if parts[0][start : -end or None] in classes:
+                codes = tuple(classes.get(part[start : -end or None], -1) for part in parts)
+                if _is_each_once(codes, levels):
+                    return codes
     return None
 
 
@@ -105,16 +108,20 @@ def _counts_up(names: Sequence[str]) -> bool:
 
 
 def _pointed_at(words: tuple[str, ...], classes: dict[tuple[str, ...], int]) -> int:
-    """The longest class that a name ends in, or else begins with."""
-    ends = (*(words[n:] for n in range(len(words))), *(words[:n] for n in range(len(words) - 1, 0, -1)))
-    return next((classes[end] for end in ends if end in classes), -1)
+    """The longest class among a name's words; of several, the last."""
+    spans = (
+        words[end - size : end]
+        for size in range(len(words), 0, -1)
+        for end in range(len(words), size - 1, -1)
+    )
+    return next((classes[span] for span in spans if span in classes), -1)
 
 
 def named_event(levels: Levels, names: tuple[str, ...] | None) -> Levels:
     """Of two plain labels, the one that the only column of scores is named after is the event."""
     if levels.declared or len(levels.names) != 2 or names is None or len(names) != 1:
         return levels
-    (code,), firm = _naming(names, levels)
+    (code,), firm, _ = _naming(names, levels)
     is_place = names[0] == str(
         1 - code
     )  # pandas calls the second column of predict_proba 1, whatever its class
@@ -127,11 +134,7 @@ def settled_by_names(data: Data) -> Data:
     naming = naming_of(data)
     if naming is None or column_count(data) == 1:
         return data if naming is None else data._replace(levels=named_event(data.levels, data.scores.names))
-    return _in_level_order(data, naming) if _is_complete(data, naming) else data
-
-
-def _is_complete(data: Data, naming: Naming | None) -> bool:
-    return naming is not None and naming.settles and len(naming.classes) == len(data.levels.names)
+    return _in_level_order(data, naming) if naming.settles else data
 
 
 def _in_level_order(data: Data, naming: Naming) -> Data:
@@ -184,7 +187,7 @@ def by_name(data: Data, names_required: bool) -> Data:
 
     Columns without names pair by position; so do those with other names, unless `names_required`.
     """
-    if (naming := naming_of(data)) is not None and _is_complete(data, naming):
+    if (naming := naming_of(data)) is not None and naming.firm and naming.settles:
         return _in_level_order(data, naming)
     check_column_per_class(data)
     if names_required:

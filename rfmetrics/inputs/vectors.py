@@ -51,7 +51,7 @@ def cells(x: object, name: str) -> tuple[Hashable, ...]:
 def element_names(vector: Column) -> list[Hashable] | None:
     """Those of R's named vector: an index other than pandas' default."""
     labels = vector.layout[0].labels if vector.layout else None
-    return None if labels is None or isinstance(labels, pd.RangeIndex) else labels.tolist()
+    return None if labels is None or _is_default(labels) else labels.tolist()
 
 
 def flattened(column: Column) -> Column:
