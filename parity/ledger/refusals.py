@@ -135,7 +135,7 @@ ENTRIES = [
         we_give="refused",
         example=case(RFSRC, "get.bayes.rule", _PROB, **{"class.relfrq": num([0.2, 0.8], "ba")}),
         applies=lambda made: (
-            (getattr(made.option("class.relfrq"), "names", 0) or ())[::-1] == made.args[0].columns
+            tuple(reversed(getattr(made.option("class.relfrq"), "names", None) or ())) == made.args[0].columns
         ),
         expect=refuse,
     ),

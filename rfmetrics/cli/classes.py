@@ -23,7 +23,7 @@ def _as_factor(texts: Sequence[str], order: Order, name: str, column: Column) ->
     as_typed, as_values = (
         factor_levels([*own], "levels", order) for own in (texts, plain_values(texts).values())
     )
-    codes = on_levels(as_typed if labels.levels.is_text else as_values, name, labels.coded.column()).values
+    codes = on_levels(as_typed if labels.levels.is_text else as_values, name, labels.coded.column()).array
     return Labels(codes, as_values).coded.column()
 
 

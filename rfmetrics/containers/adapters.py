@@ -58,8 +58,7 @@ def _library(kind: type) -> str:
     return next((top for base in kind.__mro__ if (top := base.__module__.partition(".")[0]) in known), "")
 
 
-@lru_cache(maxsize=256)
-def _frame_adapter(kind: type) -> Callable[[Any], Frame] | None:
+def _find_frame_adapter(kind: type) -> Callable[[Any], Frame] | None:
     library, bases = _library(kind), {base.__name__ for base in kind.__mro__}
     if issubclass(kind, Frame):
         return lambda frame: frame
@@ -87,8 +86,7 @@ _ADAPTERS: dict[type | tuple[type, ...], Adapter] = {
 }
 
 
-@lru_cache(maxsize=256)
-def _adapter(kind: type) -> Adapter:
+def _find_adapter(kind: type) -> Adapter:
     library, bases = _library(kind), {base.__name__ for base in kind.__mro__}
     if kind is np.ndarray:
         return from_numpy.array_column
@@ -109,3 +107,7 @@ def _adapter(kind: type) -> Adapter:
 
 def _xarray_column(x: Any, name: str) -> Column | Partitioned:
     return from_xarray.xarray_column(x, name) if x.chunks is None else from_dask.lazy_xarray_column(x)
+
+
+_adapter: Callable[[type], Adapter] = lru_cache(maxsize=256)(_find_adapter)
+_frame_adapter: Callable[[type], Callable[[Any], Frame] | None] = lru_cache(maxsize=256)(_find_frame_adapter)

@@ -38,7 +38,7 @@ class Dictionary:
         self.values, self.order, self.spare, self.size = values, order, spare, len(values)
 
     def labels(self) -> tuple[Hashable, ...]:
-        values = self.values if type(self.values) is np.ndarray else self.values.array
+        values = self.values if isinstance(self.values, np.ndarray) else self.values.array
         if isinstance(values, pd.arrays.ArrowExtensionArray):  # its own tolist() costs more than 200 rows do
             return tuple(values.__arrow_array__().to_pylist())
         # tolist() would widen a float32, so that it no longer reads as typed, and turn nanoseconds into integers.
@@ -88,6 +88,12 @@ class Column:
 
     def __len__(self) -> int:
         return len(self.values.sizes if isinstance(self.values, Nested) else self.values)
+
+    @property
+    def array(self) -> Array:
+        """The values, where they are known to be an array."""
+        assert isinstance(self.values, np.ndarray)
+        return self.values
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """A table of named columns, whatever holds it."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ class Text(NamedTuple):
         return pd.Index(self.labels).array.take(self.codes)
 
 
-ResultColumns: TypeAlias = Mapping[Hashable, "Text | Array | pd.api.extensions.ExtensionArray"]
+ResultColumns: TypeAlias = Mapping[Any, "Text | Array | pd.api.extensions.ExtensionArray"]
 
 
 class Frame:

@@ -45,12 +45,10 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
     if pa.types.is_run_end_encoded(kind):
         return arrow_column(pc.run_end_decode(x), name)
     if pa.types.is_fixed_size_list(kind) and kind.value_type.id in _NUMBERS and not x.null_count:
-        cells = arrow_column(pc.list_flatten(x), name)
-        values, missing = (
-            None if a is None else np.reshape(a, (len(x), -1)) for a in (cells.values, cells.missing)
+        cells, shape = arrow_column(pc.list_flatten(x), name), (len(x), kind.list_size)
+        return Column(
+            cells.array.reshape(shape), None if cells.missing is None else cells.missing.reshape(shape)
         )
-        assert values is not None
-        return Column(values, missing)
     if pa.types.is_struct(getattr(kind, "value_type", kind)) and not pa.types.is_struct(kind):
         rows = ArrowFrame(pa.Table.from_struct_array(pc.list_flatten(x)))
         return Column(Nested(_numpy(pc.list_value_length(x).fill_null(0)), rows))

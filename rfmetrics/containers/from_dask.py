@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -83,7 +83,7 @@ def _is_unknown(dtype: object) -> bool:
 class Partitioned:
     """A Dask Series, frame or array as one argument. Each of its parts is read, and then passed through `changes`."""
 
-    collection: "dd.Series | dd.DataFrame | da.Array"
+    collection: Any
     names: Sequence[Hashable] | None = None
     layout: Layout = ()
     changes: tuple[Change, ...] = ()
@@ -160,7 +160,7 @@ def _parts_together(given: Mapping[str, Partitioned]) -> Sequence["Delayed"]:
     if not any(x.is_array for x in given.values()) and are_co_aligned(*(x.expr for x in collections)):
         options = {"meta": (None, object), "enforce_metadata": False, "align_dataframes": False}
         return list(dd.map_partitions(_pieces, *collections, **options).to_delayed())
-    parts = [list(np.ravel(np.array(x.to_delayed(), dtype=object))) for x in collections]
+    parts = [np.array(x.to_delayed(), dtype=object).ravel().tolist() for x in collections]
     shuffles = [_shuffles(own[0]) for own in parts]
     if any(own != shuffles[0] for own in shuffles) and not all(
         getattr(x, "known_divisions", 0) for x in collections
@@ -209,7 +209,8 @@ def _read_part(
 def mapped_series(x: Partitioned, change: Callable[[Column], pd.Categorical]) -> "dd.Series":
     """A Dask Series of classes, each part of which comes from that of `x`."""
     of_part = partial(_changed_series, change)
-    return x.collection.map_partitions(of_part, meta=of_part(_empty(x.collection)))
+    mapped: dd.Series = x.collection.map_partitions(of_part, meta=of_part(_empty(x.collection)))
+    return mapped
 
 
 def _changed_series(change: Callable[[Column], pd.Categorical], part: pd.Series) -> pd.Series:

@@ -32,7 +32,10 @@ def names_of(x: "DataArray") -> Sequence[Hashable] | None:
 
 def fill_values(x: "DataArray") -> tuple[object, ...]:
     return tuple(
-        fill for key in _FILL_ATTRIBUTES for fill in np.ravel(x.attrs.get(key)).tolist() if fill is not None
+        fill
+        for key in _FILL_ATTRIBUTES
+        for fill in np.ravel(x.attrs.get(key, ())).tolist()
+        if fill is not None
     )
 
 

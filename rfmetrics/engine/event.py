@@ -67,14 +67,14 @@ def settle_event(call: Call, matters: bool = True) -> None:
 
     Beside plain labels those may be both columns of ``predict_proba``. A single column's class always `matters`.
     """
-    data, given = call.data, call.options.get("event_level")
-    both = (
-        data.scores is not None and column_count(data) == 2 and (data.scores.both or not data.levels.declared)
-    )
-    call.event = event_of(data, given, call.metric.name, matters or (data.scores is not None and not both))
-    if both:
+    data, scores, given = call.data, call.data.scores, call.options.get("event_level")
+    if scores is None:
+        call.event = event_of(data, given, call.metric.name, matters)
+    elif column_count(data) == 2 and (scores.both or not data.levels.declared):
+        call.event = event_of(data, given, call.metric.name, matters)
         check_column_per_class(data)
-        if not data.scores.both:
+        if not scores.both:
             call.data = data._replace(rows=data.rows.map(partial(check_complementary, data.names[1])))
-    elif data.scores is not None:
+    else:
+        call.event = event_of(data, given, call.metric.name)
         check_event_column(data, call.event, stated=given is not None)

@@ -18,8 +18,7 @@ _HEAD = 4096  # so many 0/1 labels usually show both classes
 def encode(x: object, name: str, most: int | None = None) -> Coded:
     """Encode a vector, refusing one with more than `most` distinct values. New dictionaries are in no set order."""
     column = as_vector(x, name)
-    values, missing = column.values, column.missing
-    assert isinstance(values, np.ndarray)
+    values, missing = column.array, column.missing
     if column.dictionary is not None:
         coded = Coded(values, column.dictionary)
     elif missing is None or not missing.any():

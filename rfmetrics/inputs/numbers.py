@@ -1,5 +1,6 @@
 """Numeric vectors, weights and score matrices."""
 
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import NamedTuple
@@ -78,24 +79,26 @@ class Scores(NamedTuple):
 def as_scores(x: object, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
     column = column_of(x, name)
-    values, names = column.values, None if column.names is None else tuple(map(level_name, column.names))
+    values = column.values
     if isinstance(values, Frame):
-        assert column.names is not None
-        if not names:
-            raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
-        whole = column.names is values.names
-        if not whole or len(names) == 1 or (matrix := values.matrix()) is None:
-            arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in column.names]
-            return Scores(
-                arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered
-            )
-        return Scores(matrix, names, values.numbered)
+        return _frame_scores(values, column.names or (), name)
     if isinstance(values, np.ndarray) and (values.ndim > 2 or values.shape[1:] == (0,)):
         raise InputError(
             f"`{name}` has shape {values.shape}. Pass a row for each case and a column for each class."
         )
     is_matrix = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
+    names = None if column.names is None else tuple(map(level_name, column.names))
     return Scores(_numeric(column if is_matrix else as_vector(column, name), name, True), names)
+
+
+def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores:
+    if not chosen:
+        raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
+    names, whole = tuple(map(level_name, chosen)), chosen is frame.names
+    if whole and len(chosen) > 1 and (matrix := frame.matrix()) is not None:
+        return Scores(matrix, names, frame.numbered)
+    arrays = [as_numbers(frame.column(own, name), f"{name}[{own!r}]") for own in chosen]
+    return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and frame.numbered)
 
 
 def as_matrix(x: object, name: str) -> Array:
@@ -105,8 +108,7 @@ def as_matrix(x: object, name: str) -> Array:
 
 
 def _numeric(column: Column, name: str, logical: bool) -> Array:
-    values = column.values
-    assert isinstance(values, np.ndarray)
+    values = column.array
     kind = values.dtype.kind
     if column.dictionary is not None:
         return _decoded(Coded(values, column.dictionary), name, logical)

@@ -73,7 +73,7 @@ def time_and_status(time: object, status: object, names: Sequence[str]) -> Colum
 
 
 def _right_censored(column: Column, name: str) -> Array:
-    outcomes = np.asarray(column.values)
+    outcomes = column.array
     codes = outcomes[:, 1]
     highest = np.fmax.reduce(codes, initial=0)
     if highest == 2 and np.fmin.reduce(codes) > 0:
@@ -98,10 +98,10 @@ def any_outcomes(x: object, name: str) -> Column:
     if isinstance(values, Frame):
         pair = [values.column(own, name) for own in column.names or ()] if column.shape[1] == 2 else ()
     elif isinstance(values, np.ndarray) and values.shape[1:] == (2,):
-        pair = as_matrix(Column(values, column.missing), name).T
+        pair = [*as_matrix(Column(values, column.missing), name).T]
     elif isinstance(values, np.ndarray) and len(fields := list(values.dtype.names or ())) == 2:
         pair = [values[field] for field in (fields[::-1] if values.dtype[0].kind == "b" else fields)]
-    if len(pair):
+    if pair:
         return time_and_status(pair[0], pair[1], names).described(None, column.row_axes)
     raise InputError(
         f"`{name}` must be right-censored outcomes: a time and a status for each subject. "
@@ -122,11 +122,11 @@ def outcome_column(x: object, name: str) -> Column:
 
 
 def as_outcomes(x: object, name: str) -> Array:
-    return np.asarray(outcome_column(x, name).values)
+    return outcome_column(x, name).array
 
 
 def _ranking(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
-    return Data(Rows(np.asarray(truth.values), as_numbers(estimate, names[1], logical=False), weights), names)
+    return Data(Rows(truth.array, as_numbers(estimate, names[1], logical=False), weights), names)
 
 
 #: Outcomes against one number for each subject.

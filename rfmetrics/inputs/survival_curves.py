@@ -101,7 +101,7 @@ def read_curves(column: Column, name: str) -> tuple[Array, Grid | None]:
     if not holds_curves(column):
         return as_survival(column, name), None
     if _is_step_function(_first(column)):
-        return _read_steps(np.asarray(column.values), name)
+        return _read_steps(column.array, name)
     return _read_tables(*_unnest(column, name), name)
 
 
@@ -144,7 +144,7 @@ def _unnest(column: Column, name: str) -> tuple[Array, list[Array]]:
     """The length of each subject's table, and the `_FIELDS` of all of them end to end."""
     if isinstance(column.values, Nested):
         return column.values.sizes, _fields(column.values.rows, name)
-    tables = [_fields(_as_table(table, name), name) for table in np.asarray(column.values)]
+    tables = [_fields(_as_table(table, name), name) for table in column.array]
     return np.array([len(table[0]) for table in tables]), list(map(np.concatenate, zip(*tables, strict=True)))
 
 
@@ -171,7 +171,7 @@ def _curves(truth: Column, estimate: Column, weights: Array | None, names: Seque
     check_paired(names, (len(truth), len(estimate)))
     values, grid = read_curves(estimate, names[1])
     scores = Scores(values, None if estimate.names is None else tuple(map(level_name, estimate.names)))
-    return Data(Rows(np.asarray(truth.values), values, weights), names, scores=scores, grid=grid)
+    return Data(Rows(truth.array, values, weights), names, scores=scores, grid=grid)
 
 
 #: Outcomes against predicted survival in any shape.

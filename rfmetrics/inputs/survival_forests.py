@@ -34,7 +34,7 @@ class Weighted(NamedTuple):
 
 
 def _outcomes(x: Any, name: str) -> Array:
-    outcomes = np.asarray(any_outcomes(x, name).values)
+    outcomes = any_outcomes(x, name).array
     if (outcomes[:, 1] > 1).any():
         raise InputError(
             f"`{name}` has a status above 1, which means competing risks. Only right-censored data can be "
@@ -73,7 +73,7 @@ def _chosen(subset: Any, length: int) -> slice | Array:
         return slice(None)
     if isinstance(subset, slice):
         at = np.arange(length)[subset]
-    elif (mask := np.asarray((given := as_vector(subset, "subset")).values)).dtype == bool:
+    elif (mask := (given := as_vector(subset, "subset")).array).dtype == bool:
         mask = mask if given.missing is None else mask & ~given.missing
         check_paired(("yvar", "subset"), (length, len(mask)))
         at = np.flatnonzero(mask)

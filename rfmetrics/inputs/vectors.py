@@ -35,7 +35,7 @@ def as_vector(x: object, name: str) -> Column:
 
 def as_array(vector: Column) -> "Array | pd.api.extensions.ExtensionArray":
     """A vector as pandas would hold it."""
-    values = np.asarray(vector.values)
+    values = vector.array
     if vector.dictionary is not None:
         return Coded(values, vector.dictionary).decoded()
     if vector.missing is None:
@@ -56,7 +56,7 @@ def element_names(vector: Column) -> list[Hashable] | None:
 
 def flattened(column: Column) -> Column:
     """The cells of an array of any shape, which its layout remembers."""
-    values = np.asarray(column.values)
+    values = column.array
     missing = None if column.missing is None else column.missing.ravel()
     return Column(
         values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape))

@@ -27,7 +27,7 @@ _KINDS: dict[type | tuple[type, ...], str] = {
 }
 
 
-def plain_label(label: object) -> Hashable:
+def plain_label(label: object) -> Any:
     """The one form of all labels that are equal to this one. None if it is missing."""
     if type(label) is str or type(label) is int or type(label) is bool:
         return label

@@ -114,9 +114,7 @@ def _is_matrix(x: Column | Partitioned, y: Column | Partitioned) -> bool:
     if isinstance(x, Partitioned):  # labels may be rasters
         return x.ndim > (y.ndim if isinstance(y, Partitioned) else 1)
     # A single column of floats is the probability of the only class; any other holds labels.
-    return len(x.shape) == 2 and (
-        x.shape[1] != 1 or np.asarray(as_vector(x, "class_or_prob").values).dtype.kind == "f"
-    )
+    return len(x.shape) == 2 and (x.shape[1] != 1 or as_vector(x, "class_or_prob").array.dtype.kind == "f")
 
 
 @r_arithmetic

@@ -85,7 +85,7 @@ def get_cindex(
     flag(do_trace, "do_trace")
     flag(fast is not None and fast, "fast")
     observed = time_and_status(time, censoring, ("time", "censoring"))
-    outcomes = np.asarray(observed.values)
+    outcomes = observed.array
     highest = int(np.fmax.reduce(outcomes[:, 1], initial=1))
     given = [
         observed,
