@@ -1,6 +1,6 @@
 """Declaring classes: R's ``factor()``, and rasters of class codes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -96,7 +96,7 @@ def raster_classes(raster: Any, levels: Sequence[Any] | None = None, nodata: Any
     return categorical(as_labels(block, "raster").coded, flat.layout)
 
 
-def _as_cell(nodata: object, dtype: np.dtype[Any]) -> Hashable:
+def _as_cell(nodata: object, dtype: np.dtype[Any]) -> object:
     """A no-data value as a raster of this type holds it."""
     value = plain_label(nodata)
     if dtype.kind not in "iufb":
@@ -113,7 +113,7 @@ def _as_cell(nodata: object, dtype: np.dtype[Any]) -> Hashable:
     )
 
 
-def _raster_block(declared: Levels | None, fills: Sequence[Hashable], column: Column) -> Column:
+def _raster_block(declared: Levels | None, fills: Sequence[object], column: Column) -> Column:
     labels = as_labels(column, "raster")
     found = labels.levels
     absent = set(map(found.find, fills))
