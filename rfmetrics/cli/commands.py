@@ -1,7 +1,8 @@
 """`rfmetrics score` and `rfmetrics list`."""
 
 from contextlib import ExitStack
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import click
 import pandas as pd
@@ -38,9 +39,21 @@ def main() -> None:
 @click.option("--times", type=int, help="Intervals: the number of resamples.  [default: 2000]")
 @click.option("--confidence", "level", type=float, help="Intervals: their level.  [default: 0.95]")
 @click.option("--seed", type=click.IntRange(0), help="Intervals: repeats a run.")
+@click.option(
+    "--weights-are",
+    type=click.Choice(["frequency", "importance"]),
+    help="Intervals: whether --weights count cases, or say how much each matters.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Score Parquet on this Dask cluster.")
 @_format_option
-def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **given: Any) -> None:
+def score(
+    per_class: bool,
+    intervals: bool,
+    weights_are: Literal["frequency", "importance"] | None,
+    scheduler: str | None,
+    form: str,
+    **given: Any,
+) -> None:
     """Score the predictions in FILE.
 
     FILE is delimited text, a data frame or a forest's results in an .rds file, a Parquet file, or a folder or
@@ -52,8 +65,8 @@ def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **
     resampling = {
         name: value for name in ("times", "level", "seed") if (value := given.pop(name)) is not None
     }
-    if resampling and not intervals:
-        raise rf.InputError("--times, --confidence and --seed are for --intervals. Add it.")
+    if (resampling or weights_are) and not intervals:
+        raise rf.InputError("--times, --confidence, --seed and --weights-are are for --intervals. Add it.")
     job = Job(**given)
     with ExitStack() as stack:
         if scheduler is not None:
@@ -61,7 +74,7 @@ def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **
         loaded = job.load(per_class, lazy=scheduler is not None)
         function: Any = rf.per_class(loaded.metrics) if per_class else loaded.metrics
         if intervals:
-            function = rf.bootstrap(function, **resampling)
+            function = partial(rf.bootstrap(function, **resampling), weights_are=weights_are)
         if not isinstance(loaded.frame, pd.DataFrame):
             from rfmetrics.distributed.progress import progress
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import prepare_calls, r_arithmetic, run_calls
+from rfmetrics.engine.evaluate import r_arithmetic, run_calls
 from rfmetrics.engine.metric import Call
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import model_source
+from rfmetrics.inference.frequencies import WeightsAre, read_cases, without_truth
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, require_in_memory, samples_of
 from rfmetrics.inputs.data import Data
@@ -29,21 +30,23 @@ class Comparison(Resampling):
         second: Any,
         *,
         case_weights: Any = None,
+        weights_are: WeightsAre | None = None,
         by: Any = None,
         strata: Any = None,
         clusters: Any = None,
         **options: Any,
     ) -> Any:
-        members = self.metric_set.members(options)
+        cases = read_cases(data, case_weights, weights_are, by, options)
+        members = self.metric_set.members(cases.options)
         sources = [
-            model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
+            model_source(name, cases.data, truth, *self._columns_of(model, name), case_weights, cases.by)
             for name, model in (("first", first), ("second", second))
         ]
-        ours, theirs = (prepare_calls(members, source) for source in sources)
+        ours, theirs = (cases.prepare(members, source) for source in sources)
         require_in_memory(ours[0].data.rows, "a comparison resamples rows")
         keep_shared_rows(ours, theirs)
-        samples = samples_of(ours + theirs, sources[0], strata, clusters)
-        values = run_calls(ours + theirs)
+        samples = samples_of(ours + theirs, sources[0], strata, clusters, cases)
+        values = run_calls(cases.repeated(ours + theirs))
         scores = {".first": values[: len(ours)], ".second": values[len(ours) :]}
         differences = list(map(r_arithmetic(np.subtract), *scores.values()))
         intervals = self.interval_columns(ours + theirs, differences, samples, group_count(sources[0]))
@@ -110,10 +113,7 @@ def _lacking_in_one(first: Rows, second: Rows) -> Array:
 
 
 def _without_truth(data: Data, marks: Array) -> Data:
-    rows = data.rows
-    truth = rows.truth.astype(np.promote_types(rows.truth.dtype, np.int8) if rows.classes else np.float64)
-    truth[marks] = -1 if rows.classes else np.nan
-    return Data(rows.replace(truth=truth), data.names, data.levels, data.scores, data.groups)
+    return Data(without_truth(data.rows, marks), data.names, data.levels, data.scores, data.groups)
 
 
 def compare(

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from rfmetrics.summaries.rows import Array
 
 #: Past this many units the jackknife leaves out blocks of them, which keeps its cost linear in the rows.
 MOST_JACKKNIFE_RUNS = 500
+#: Strata are padded to one width and drawn together, unless that takes more cells than this.
+_MOST_PADDED_CELLS = 1 << 14
 
 
 class Jackknife(NamedTuple):
@@ -27,13 +30,17 @@ class Jackknife(NamedTuple):
 class Units:
     """Draws rows, or whole clusters, within strata.
 
-    `stratum_sizes` counts units, which lie in the order of their strata. `cluster` gives each row's unit.
+    `stratum_sizes` counts units, which lie in the order of their strata. `cluster` gives each row's unit,
+    and `repeats` how many equal rows of that cluster it stands for.
     """
 
-    def __init__(self, stratum_sizes: Array, cluster: Array | None = None) -> None:
-        self.stratum_sizes, self.cluster = stratum_sizes, cluster
+    def __init__(
+        self, stratum_sizes: Array, cluster: Array | None = None, repeats: Array | None = None
+    ) -> None:
+        self.stratum_sizes, self.cluster, self.repeats = stratum_sizes, cluster, repeats
         self.units = int(stratum_sizes.sum())
-        self.width = self.rows = self.units if cluster is None else len(cluster)
+        self.width = self.units if cluster is None else len(cluster)
+        self.rows = self.width if repeats is None else int(repeats.sum())
         if len(stratum_sizes) > 1:
             self._spans = stratum_sizes.repeat(stratum_sizes)
             self._starts = (stratum_sizes.cumsum() - stratum_sizes).repeat(stratum_sizes)
@@ -62,7 +69,25 @@ class Units:
         return Jackknife.of_blocks(counts)
 
     def _by_row(self, counts: Array) -> Array:
-        return counts if self.cluster is None else counts.take(self.cluster, axis=1)
+        counts = counts if self.cluster is None else counts.take(self.cluster, axis=1)
+        return counts if self.repeats is None else counts * self.repeats
+
+
+class _Multinomials:
+    """One for each stratum, all drawn in one call."""
+
+    def __init__(self, sizes: Array, strata: Array) -> None:
+        self.totals = np.bincount(strata, sizes).astype(np.int64)
+        cells = np.bincount(strata)
+        widest = cells.max(initial=0)
+        # Short strata are padded in front, because NumPy gives the last cell whatever rounding leaves over.
+        self._places = np.arange(len(sizes)) + (widest - cells).cumsum()[strata]
+        self._shares = np.zeros((len(cells), widest))
+        self._shares.ravel()[self._places] = sizes / self.totals[strata]
+
+    def draw(self, random: Generator, times: int) -> Array:
+        drawn = random.multinomial(self.totals, self._shares, (times, len(self._shares)))
+        return np.asarray(drawn.reshape(times, -1).take(self._places, axis=1))
 
 
 class Cells:
@@ -76,15 +101,19 @@ class Cells:
         self.stratum_sizes = np.bincount(strata, sizes).astype(np.int64)
         self.width, self.rows = len(sizes), int(self.sizes.sum())
         cells = np.bincount(strata)
-        widest = cells.max(initial=0)
-        # Short strata are padded in front, because NumPy gives the last cell whatever rounding leaves over.
-        self._places = np.arange(len(sizes)) + (widest - cells).cumsum()[strata]
-        self._shares = np.zeros((len(cells), widest))
-        self._shares.ravel()[self._places] = sizes / self.stratum_sizes[strata]
+        self._bands: list[tuple[Array | slice, _Multinomials]]
+        if len(cells) * cells.max(initial=0) <= _MOST_PADDED_CELLS:
+            self._bands = [(slice(None), _Multinomials(sizes, strata))]
+        else:  # among strata whose widths share a power of two, padding at most doubles the work
+            powers = np.frexp(cells)[1][strata]
+            bands = (np.flatnonzero(powers == power) for power in np.unique(powers))
+            self._bands = [(at, _Multinomials(sizes[at], pd.factorize(strata[at])[0])) for at in bands]
 
     def draw(self, random: Generator, times: int) -> Array:
-        drawn = random.multinomial(self.stratum_sizes, self._shares, (times, len(self._shares)))
-        return np.asarray(drawn.reshape(times, -1).take(self._places, axis=1))
+        counts = np.empty((times, self.width), np.int64)
+        for places, multinomials in self._bands:
+            counts[:, places] = multinomials.draw(random, times)
+        return counts
 
     def jackknife(self, random: Generator) -> Jackknife:
         def without_one(runs: slice) -> Array:

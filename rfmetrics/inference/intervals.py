@@ -3,8 +3,10 @@
 from typing import Any
 
 from rfmetrics.engine.evaluate import run_calls
+from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import frame_or_table_calls
+from rfmetrics.inference.frequencies import WeightsAre, read_cases
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, samples_of
 
@@ -19,16 +21,23 @@ class Bootstrap(Resampling):
         *columns: Any,
         estimate: Any = None,
         case_weights: Any = None,
+        weights_are: WeightsAre | None = None,
         by: Any = None,
         strata: Any = None,
         clusters: Any = None,
         **options: Any,
     ) -> Any:
-        calls, source = frame_or_table_calls(
-            self.metric_set, data, truth, columns, estimate, case_weights, by, options
-        )
-        samples = samples_of(calls, source, strata, clusters)
-        estimates = run_calls(calls)
+        metrics, cases = self.metric_set, read_cases(data, case_weights, weights_are, by, options)
+        source: Source | None
+        if cases.counted:
+            source = metrics.source(cases.data, truth, columns, estimate, case_weights, cases.by)
+            calls = cases.prepare(metrics.members(cases.options), source)
+        else:
+            calls, source = frame_or_table_calls(
+                metrics, data, truth, columns, estimate, case_weights, by, options
+            )
+        samples = samples_of(calls, source, strata, clusters, cases)
+        estimates = run_calls(cases.repeated(calls))
         more = self.interval_columns(calls, estimates, samples, group_count(source))
         return tidy_table(calls, estimates, source, more)
 
@@ -44,9 +53,12 @@ def bootstrap(
     """Give a metric, or a set, bootstrap intervals. R's yardstick has no counterpart.
 
     The result is called like a metric set, and its table gains ``.std_err``, ``.lower``, ``.upper`` and
-    ``.undefined``. Each group of `by` is resampled `times` times with replacement, and rows keep their
-    `case_weights`. The call also takes ``strata=``, columns within whose levels rows are drawn, and
-    ``clusters=``, columns whose levels are drawn whole. `method` is "percentile" or "bca".
+    ``.undefined``. Each group of `by` is resampled `times` times with replacement. The call also takes
+    ``strata=``, columns within whose levels rows are drawn, and ``clusters=``, columns whose levels are drawn
+    whole. `method` is "percentile" or "bca".
+
+    With ``weights_are="frequency"`` a row stands for as many cases as its `case_weights` say; with
+    ``"importance"`` it is one case, and keeps its weight. Whole weights above 1 are refused without either.
 
     Resamples on which the metric is undefined are left out, counted in ``.undefined`` and warned of.
     An undefined estimate has no interval.

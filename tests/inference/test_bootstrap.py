@@ -30,7 +30,7 @@ def test_the_plain_table_gains_four_columns(predictions):
     frame, metrics = predictions(300, 3), ys.metric_set(ys.roc_auc, ys.accuracy, ys.equalized_odds("sex"))
     call = frame, "obs", "a", "b", "c"
     options = {"estimate": "pred", "case_weights": "w", "by": "fold"}
-    result = rf.bootstrap(metrics, 100, seed=1)(*call, **options)
+    result = rf.bootstrap(metrics, 100, seed=1)(*call, **options, weights_are="importance")
     assert_frame_equal(result.drop(columns=ADDED), metrics(*call, **options))
     assert (result[".lower"] < result[".upper"]).all()
 
@@ -88,10 +88,11 @@ def test_each_group_is_resampled_on_its_own():
     )
 
 
-def test_case_weights_ride_along_and_are_not_frequencies(predictions):
+def test_importances_ride_along(predictions):
+    weights = {"case_weights": "w", "weights_are": "importance"}
     frame, resampled = predictions(400).assign(w=1000), rf.bootstrap(ys.rmse, seed=1)
-    assert_frame_equal(resampled(frame, "y", "fit", case_weights="w"), resampled(frame, "y", "fit"))
-    weighted = rf.bootstrap(ys.accuracy, seed=1)(frame, "obs", "pred", case_weights="w").iloc[0]
+    assert_frame_equal(resampled(frame, "y", "fit", **weights), resampled(frame, "y", "fit"))
+    weighted = rf.bootstrap(ys.accuracy, seed=1)(frame, "obs", "pred", **weights).iloc[0]
     assert weighted[".std_err"] == pytest.approx(stats.bernoulli(weighted[".estimate"]).std() / 20, rel=0.06)
 
 

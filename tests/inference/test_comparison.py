@@ -33,7 +33,7 @@ def test_a_mixed_set_with_groups_and_weights(predictions):
     frame, metrics = predictions(300, 3), ys.metric_set(ys.roc_auc, rf.per_class(ys.sens))
     models = [{"estimate": x + "pred", "columns": slice(x + "a", x + "c")} for x in ("", "rival_")]
     options = {"by": "fold", "case_weights": "w"}
-    result = rf.compare(metrics, 50, seed=1)(frame, "obs", *models, **options)
+    result = rf.compare(metrics, 50, seed=1)(frame, "obs", *models, **options, weights_are="importance")
     for name, model in zip((".first", ".second"), models, strict=True):
         plain = metrics(frame, "obs", model["columns"], estimate=model["estimate"], **options)
         assert list(result[name]) == list(plain[".estimate"])

@@ -11,6 +11,7 @@ from rfmetrics.catalog import METRICS
 from rfmetrics.engine.evaluate import prepare_calls
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference.designs import Cells, Units
+from rfmetrics.inference.frequencies import Cases
 from rfmetrics.inference.replicates import score_counts
 from rfmetrics.inference.samples import samples_of
 
@@ -98,7 +99,7 @@ def sample_of(function, frame, weights=None, strata=None, clusters=None):
     metrics = MetricSet(function.metrics)
     source = metrics.source(frame, "obs", (), "pred", weights, None)
     calls = prepare_calls(metrics.members({}), source)
-    return calls, next(samples_of(calls, source, strata, clusters))
+    return calls, next(samples_of(calls, source, strata, clusters, Cases(frame, None, {})))
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,20 @@ def test_per_class_and_intervals(score, hpc):
     assert len(score.table(hpc, f"{HPC} --per-class")) == 5 * 4
 
 
+def test_intervals_ask_what_whole_weights_are(score):
+    counts = "y,p,n\na,a,4500\na,b,500\nb,a,500\nb,b,4500\n"
+    options = f"{PAIR} --metrics accuracy --weights n --intervals --seed 1"
+    message = score.error(counts, options)
+    for meaning, lower, tolerance in ("frequency", 0.894, 0.001), ("importance", 0, 0):
+        assert f"--weights-are {meaning}" in message
+        found = score.table(counts, f"{options} --weights-are {meaning}")
+        assert found[".lower"][0] == pytest.approx(lower, abs=tolerance)
+    assert "--intervals" in score.error(counts, f"{PAIR} --weights n --weights-are frequency")
+    assert "--weights-are was given without --weights" in score.error(
+        counts, f"{PAIR} --intervals --weights-are frequency"
+    )
+
+
 def test_plain_labels_need_their_event(score):
     message = score.error(TWO, f"{PAIR} --metrics sens")
     assert "--event yes" in message
