@@ -72,6 +72,9 @@ class Metric:
     ordered_rows: bool = False
     #: A column that splits each group further, for the formula to compare the parts.
     within: Any = None
+    #: For a proportion, its denominator, from the call and its confusion count. An average has one for each
+    #: class. NaN if the call's options make it no proportion.
+    trials: Callable[..., Values] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     presets: Mapping[str, Any] = field(default_factory=dict)
     function: Callable[..., Any] | None = None

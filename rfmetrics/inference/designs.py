@@ -45,6 +45,11 @@ class Units:
             self._spans = stratum_sizes.repeat(stratum_sizes)
             self._starts = (stratum_sizes.cumsum() - stratum_sizes).repeat(stratum_sizes)
 
+    @property
+    def observed(self) -> Array:
+        """The counts of the data themselves."""
+        return np.asarray(self._by_row(np.ones((1, self.units)))[0])
+
     def draw(self, random: Generator, times: int) -> Array:
         shape = times, self.units
         if len(self.stratum_sizes) == 1:
@@ -108,6 +113,11 @@ class Cells:
             powers = np.frexp(cells)[1][strata]
             bands = (np.flatnonzero(powers == power) for power in np.unique(powers))
             self._bands = [(at, _Multinomials(sizes[at], pd.factorize(strata[at])[0])) for at in bands]
+
+    @property
+    def observed(self) -> Array:
+        """The counts of the data themselves."""
+        return self.sizes.astype(np.float64)
 
     def draw(self, random: Generator, times: int) -> Array:
         counts = np.empty((times, self.width), np.int64)

@@ -60,6 +60,9 @@ def bootstrap(
     With ``weights_are="frequency"`` a row stands for as many cases as its `case_weights` say; with
     ``"importance"`` it is one case, and keeps its weight. Whole weights above 1 are refused without either.
 
+    A proportion of 0 or 1 gets exact binomial limits. A fairness metric gets limits that hold for all pairs of
+    subgroups at once, and that start at 0 unless some difference is clear.
+
     Resamples on which the metric is undefined are left out, counted in ``.undefined`` and warned of.
     An undefined estimate has no interval.
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.metric import Call
+from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS, Jackknife
 from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import Sample
 from rfmetrics.inputs.encoding import Encoded
@@ -15,12 +17,57 @@ from rfmetrics.inputs.groups import Groups
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array, Rows
 
+MOST_TIMES = 1_000_000
 # Each batch draws from its own stream, so changing this changes what a seed gives.
 _NUMBERS_PER_BATCH = 1 << 16
 _BATCHES_PER_TASK = 4
 
 
-def score_in_batches(
+@dataclass(frozen=True)
+class GroupRun:
+    """Scores the resamples of one group, and tells `advance` of each batch."""
+
+    calls: Sequence[Call]
+    sample: Sample
+    entropy: int | Sequence[int] | None
+    group: int
+    advance: Callable[[int], object]
+
+    def only(self, calls: slice) -> "GroupRun":
+        """The run of some of the calls."""
+        return replace(
+            self, calls=self.calls[calls], sample=Sample(self.sample.rows[calls], self.sample.design)
+        )
+
+    def replicates(self, times: int) -> Iterator[Array]:
+        """Batches of values, which are the same whenever they are asked for."""
+
+        def draw(batch: slice) -> Array:
+            return self.sample.design.draw(self._random(batch.start), batch.stop - batch.start)
+
+        return self._score(times, draw)
+
+    def jackknife(self) -> tuple[Jackknife, Iterator[Array]]:
+        """The jackknife, and batches of its values."""
+        jackknife = self.sample.design.jackknife(self._random(MOST_TIMES))
+        self.advance(MOST_JACKKNIFE_RUNS - len(jackknife.sizes))
+        return jackknife, self._score(len(jackknife.sizes), jackknife.counts)
+
+    def spare_random(self) -> np.random.Generator:
+        """Random numbers that no resample uses."""
+        return self._random(MOST_TIMES + 1)
+
+    def _score(self, times: int, counts: Callable[[slice], Array]) -> Iterator[Array]:
+        for values in _score_in_batches(self.calls, self.sample, times, counts):
+            yield values
+            self.advance(len(values))
+
+    def _random(self, replicate: int) -> np.random.Generator:
+        """Each batch has random numbers of its own, so that threads cannot change a result."""
+        return np.random.default_rng(np.random.SeedSequence(self.entropy, spawn_key=(self.group, replicate)))
+
+
+def _score_in_batches(
     calls: Sequence[Call], sample: Sample, times: int, counts: Callable[[slice], Array]
 ) -> Iterator[Array]:
     """`score_counts` of `times` resamples, a cache-sized batch at a time and in order."""

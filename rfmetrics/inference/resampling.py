@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,49 +13,16 @@ from rfmetrics.engine.metric import Call, metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS
-from rfmetrics.inference.replicates import score_in_batches
+from rfmetrics.inference.proportions import exact_limits
+from rfmetrics.inference.ranges import PASSES, is_range, range_limits
+from rfmetrics.inference.replicates import MOST_TIMES, GroupRun
 from rfmetrics.inference.samples import Sample
 from rfmetrics.inputs.options import choice, number
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values
 
-MOST_TIMES = 1_000_000
 _SECONDS_BEFORE_BAR = 2
-
-
-@dataclass(frozen=True)
-class _GroupRun:
-    """Scores the resamples of one group, and tells `advance` of each batch."""
-
-    calls: Sequence[Call]
-    sample: Sample
-    statistic: Callable[[Array], Array]
-    entropy: Any
-    group: int
-    advance: Callable[[int], Any]
-
-    def replicates(self, times: int) -> Array:
-        def draw(batch: slice) -> Array:
-            return self.sample.design.draw(self._random(batch.start), batch.stop - batch.start)
-
-        return self._score(times, draw)
-
-    def acceleration(self) -> Array:
-        jackknife = self.sample.design.jackknife(self._random(MOST_TIMES))
-        self.advance(MOST_JACKKNIFE_RUNS - len(jackknife.sizes))
-        return limits.acceleration(self._score(len(jackknife.sizes), jackknife.counts), jackknife)
-
-    def _score(self, times: int, counts: Callable[[slice], Array]) -> Array:
-        parts = []
-        for values in score_in_batches(self.calls, self.sample, times, counts):
-            parts.append(self.statistic(values))
-            self.advance(len(values))
-        return np.concatenate(parts)
-
-    def _random(self, replicate: int) -> np.random.Generator:
-        """Each batch has random numbers of its own, so that threads cannot change a result."""
-        return np.random.default_rng(np.random.SeedSequence(self.entropy, spawn_key=(self.group, replicate)))
 
 
 class Resampling:
@@ -102,33 +69,60 @@ class Resampling:
         observed = np.hstack(pieces)
         found, undefined = np.full((3, *observed.shape), NA), np.zeros(observed.shape, np.int64)
         entropy = np.random.SeedSequence(self.seed).entropy
-        steps = self.times + MOST_JACKKNIFE_RUNS * (self.method == "bca")
+        widths = [piece.shape[1] for piece in pieces]
+        spans = [slice(end - width, end) for end, width in zip(accumulate(widths), widths, strict=True)]
+        passes = 1 + PASSES * sum(map(is_range, calls[: len(pieces)]))
+        steps = passes * self.times + MOST_JACKKNIFE_RUNS * (self.method == "bca")
         with _progress(n_groups * steps) as advance:
             for group, sample in enumerate(samples):
                 if np.isnan(observed[group]).all() or sample.design.stratum_sizes.max(initial=0) < 2:
                     advance(steps)
                     continue
-                run = _GroupRun(calls, sample, self.statistic, entropy, group, advance)
+                run = GroupRun(calls, sample, entropy, group, advance)
                 found[:, group], undefined[group] = self._interval(run, observed[group])
+                for position, span in enumerate(spans):
+                    own = self._own_limits(run.only(slice(position, None, len(spans))), observed[group, span])
+                    if own is not None:
+                        np.copyto(found[1:, group, span], own, where=~np.isnan(own).any(axis=0))
         undefined[np.isnan(observed)] = 0
-        found[np.isnan(found) | np.isnan(observed) | (self.times - undefined < 2)] = NA
-        widths = [piece.shape[1] for piece in pieces]
+        found[np.isnan(found) | np.isnan(observed)] = NA
         names = np.repeat([call.metric.name for call in calls[: len(pieces)]], widths)
-        self._report(names, undefined, np.isnan(found[1]) & ~np.isnan(observed), found[0] == 0)
+        constant = (found[0] == 0) & (found[1] == found[2])
+        self._report(names, undefined, np.isnan(found[1]) & ~np.isnan(observed), constant)
+        if opaque := [c.metric.name for c in calls if c.metric.within is not None and not is_range(c)]:
+            warn(
+                f"The interval of {listing(dict.fromkeys(opaque))} holds only if `aggregate` is smooth, as a mean is. "
+                "Noise pushes a range, a least or a greatest value outward, and its interval with it. "
+                "ys.demographic_parity(), ys.equal_opportunity() and ys.equalized_odds() allow for that."
+            )
         columns = zip((".std_err", ".lower", ".upper", ".undefined"), (*found, undefined), strict=True)
-        return {name: np.split(column, np.cumsum(widths[:-1], dtype=int), axis=1) for name, column in columns}
+        return {name: [column[:, span] for span in spans] for name, column in columns}
 
-    def _interval(self, run: _GroupRun, estimates: Array) -> tuple[Array, Array]:
+    def _interval(self, run: GroupRun, estimates: Array) -> tuple[Array, Array]:
         """The standard errors and both limits, and how many replicates were undefined."""
-        replicates = run.replicates(self.times)
+        replicates = np.concatenate([*map(self.statistic, run.replicates(self.times))])
         undefined = np.isnan(replicates).sum(axis=0)
         defined = self.times - undefined
         if self.method == "bca":
-            shares = limits.bca_shares(self.level, estimates, replicates, defined, run.acceleration())
+            jackknife, batches = run.jackknife()
+            skew = limits.acceleration(np.concatenate([*map(self.statistic, batches)]), jackknife)
+            shares = limits.bca_shares(self.level, estimates, replicates, defined, skew)
         else:
             shares = limits.percentile_shares(self.level)
         errors = limits.standard_error(replicates, defined)
-        return np.vstack([errors, limits.quantiles(replicates, defined, shares)]), undefined
+        found = np.vstack([errors, limits.quantiles(replicates, defined, shares)])
+        return np.where(defined < 2, np.nan, found), undefined
+
+    def _own_limits(self, run: GroupRun, estimates: Array) -> Array | None:
+        """Limits in place of the replicates' quantiles, where those mislead. The run has a call for each model."""
+        call, *rivals = run.calls
+        if is_range(call):
+            own, *theirs = range_limits(run, self.times, self.level)
+            lower, upper = own - theirs[0][::-1] if theirs else own
+            return np.array([np.minimum(lower, estimates), np.maximum(upper, estimates)])  # despite rounding
+        if rivals or call.metric.trials is None:
+            return None
+        return exact_limits(call, run.sample.rows[0], run.sample.design, estimates, self.level)
 
     def _report(self, names: Array, undefined: Array, lacking: Array, constant: Array) -> None:
         def among(marks: Array) -> str:

@@ -23,6 +23,10 @@ def _accuracy(call: Call, confusion: Confusion) -> Values:
     return hits / total
 
 
+def _total(call: Call, confusion: Confusion) -> Values:
+    return confusion.hits_and_total()[1]
+
+
 def _level_distance(rows: Rows, power: int) -> Array:
     return np.asarray(np.abs(np.subtract(rows.truth, rows.estimate, dtype=np.float64)) ** power)
 
@@ -59,7 +63,7 @@ def _mcc(call: Call, confusion: Confusion) -> Values:
     return where(constant, NA if binary else np.nan, covariance / observed * np.sqrt(observed / predicted))
 
 
-ACCURACY = Metric("accuracy", CLASS, "maximize", (0, 1), (CONFUSION,), _accuracy, _WHOLE_TABLE)
+ACCURACY = Metric("accuracy", CLASS, "maximize", (0, 1), (CONFUSION,), _accuracy, _WHOLE_TABLE, trials=_total)
 KAP = Metric("kap", CLASS, "maximize", (-1, 1), _kap_needs, _kap, _WHOLE_TABLE)
 MCC = Metric("mcc", CLASS, "maximize", (-1, 1), (CONFUSION,), _mcc, _WHOLE_TABLE)
 

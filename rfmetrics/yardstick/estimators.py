@@ -121,13 +121,25 @@ def one_vs_rest(
     drop: bool = True,
     symmetric: bool = False,
     needs: Any = (CONFUSION,),
+    out_of: tuple[str, ...] = (),
 ) -> Metric:
     """The record of a metric that applies `rule` to each class against the rest.
 
-    It is `symmetric` if it does not matter which of two classes is the event.
+    It is `symmetric` if it does not matter which of two classes is the event. A proportion names the `Margins`
+    that it is `out_of`.
     """
     estimators = Estimators((*MACRO, "micro"), "macro", event_matters=not symmetric)
-    return Metric(name, CLASS, direction, range, needs, partial(_apply, rule, drop), estimators)
+    formula, trials = partial(_apply, rule, drop), partial(_trials, out_of) if out_of else None
+    return Metric(name, CLASS, direction, range, needs, formula, estimators, trials=trials)
+
+
+def _trials(out_of: tuple[str, ...], call: Call, confusion: Confusion) -> Values:
+    margins = confusion.of_class(call.event) if call.estimator == "binary" else confusion.margins()
+    trials = np.sum([getattr(margins, name) for name in out_of], axis=0)
+    if call.options.get("prevalence") is not None:
+        return trials * np.nan
+    # Past two classes a row is a true negative of several, and pooling would count it for each.
+    return trials if "tn" in out_of and call.data.rows.classes > 2 else pooled(call, trials)
 
 
 def _apply(rule: Callable[[Call, Margins], Values], drop: bool, call: Call, confusion: Confusion) -> Values:

@@ -27,6 +27,8 @@ class Groupwise(Metric):
     parts: tuple[Metric, ...] = ()
     #: Whether it does not matter which of two classes is the event, though it does to the parts.
     symmetric: bool = False
+    #: Whether the formula is the widest range of the parts, all of which are proportions.
+    is_range: bool = False
 
     def prepare(self, data: Data, options: Mapping[str, Any]) -> Call:
         return _GroupwiseCall(self, data, options)
@@ -102,6 +104,7 @@ def _groupwise(
         options=options,
         parts=parts,
         symmetric=symmetric,
+        is_range=formula in (_widest_range, _demographic_parity),
         weights_repeat_rows=all(part.weights_repeat_rows for part in parts),
         ordered_rows=any(part.ordered_rows for part in parts),
     )

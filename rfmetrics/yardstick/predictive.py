@@ -52,11 +52,13 @@ def _detection_prevalence(call: Call, counts: Margins) -> Values:
     return where(value != value, np.nan if call.estimator == "binary" else NA, value)
 
 
-PRECISION = one_vs_rest("precision", confirmed_rate)
+PRECISION = one_vs_rest("precision", confirmed_rate, out_of=("tp", "fp"))
 F_MEAS = one_vs_rest("f_meas", _f_meas)
-PPV = one_vs_rest("ppv", partial(_predictive_value, True), drop=False)
-NPV = one_vs_rest("npv", partial(_predictive_value, False), drop=False)
-DETECTION_PREVALENCE = one_vs_rest("detection_prevalence", _detection_prevalence, drop=False)
+PPV = one_vs_rest("ppv", partial(_predictive_value, True), drop=False, out_of=("tp", "fp"))
+NPV = one_vs_rest("npv", partial(_predictive_value, False), drop=False, out_of=("tn", "fn"))
+DETECTION_PREVALENCE = one_vs_rest(
+    "detection_prevalence", _detection_prevalence, drop=False, out_of=Margins._fields
+)
 
 
 @PRECISION.public

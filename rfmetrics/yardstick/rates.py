@@ -30,13 +30,13 @@ def _fall_out(call: Call, counts: Margins) -> Values:
     return share(call, counts.fp, counts.tn, _ONLY_EVENTS)
 
 
-SENS = one_vs_rest("sens", hit_rate)
-SENSITIVITY = one_vs_rest("sensitivity", hit_rate)
-RECALL = one_vs_rest("recall", hit_rate)
-SPEC = one_vs_rest("spec", rejection_rate)
-SPECIFICITY = one_vs_rest("specificity", rejection_rate)
-MISS_RATE = one_vs_rest("miss_rate", _miss_rate, "minimize")
-FALL_OUT = one_vs_rest("fall_out", _fall_out, "minimize")
+SENS = one_vs_rest("sens", hit_rate, out_of=("tp", "fn"))
+SENSITIVITY = one_vs_rest("sensitivity", hit_rate, out_of=("tp", "fn"))
+RECALL = one_vs_rest("recall", hit_rate, out_of=("tp", "fn"))
+SPEC = one_vs_rest("spec", rejection_rate, out_of=("tn", "fp"))
+SPECIFICITY = one_vs_rest("specificity", rejection_rate, out_of=("tn", "fp"))
+MISS_RATE = one_vs_rest("miss_rate", _miss_rate, "minimize", out_of=("tp", "fn"))
+FALL_OUT = one_vs_rest("fall_out", _fall_out, "minimize", out_of=("tn", "fp"))
 
 
 @SENS.public

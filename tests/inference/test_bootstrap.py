@@ -146,7 +146,7 @@ def test_nothing_to_resample_gives_no_interval(rows, options):
 @pytest.mark.parametrize("method", ["percentile", "bca"])
 def test_an_interval_of_no_width_is_warned_of(method, predictions):
     with pytest.warns(rf.MetricWarning, match="same in every resample"):
-        result = rf.bootstrap(ys.accuracy, method=method)(predictions(), "obs", "obs")
+        result = rf.bootstrap(ys.kap, method=method)(predictions(), "obs", "obs")
     assert list(result.loc[0, LIMITS]) == [1, 1]
 
 

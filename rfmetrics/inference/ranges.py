@@ -1,0 +1,132 @@
+"""Limits for a fairness metric, the widest gap between the rates of subgroups.
+
+Noise can only widen a range, so the quantiles of its replicates lie too high. Instead each rate gets limits,
+just wide enough that the limits they give for all pairwise differences hold at once. Then so do those of the
+largest. Arrays are `[part, subgroup, class]`, with a class axis of length 1 unless the metric is per class.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.engine.metric import Call
+from rfmetrics.inference import limits
+from rfmetrics.inference.designs import Design
+from rfmetrics.inference.proportions import ROUNDING, effective_trials, score_limits
+from rfmetrics.inference.replicates import GroupRun, score_counts
+from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.yardstick.fairness import Groupwise
+
+#: How often `range_limits` scores the resamples. Keeping them instead would take subgroups x `times` numbers.
+PASSES = 2
+
+
+def is_range(call: Call) -> bool:
+    """Whether the call, or its part for each class, gives the widest range of some proportions."""
+    metric = (call.parts[0] if call.parts and call.axis is not None else call).metric
+    return isinstance(metric, Groupwise) and metric.is_range
+
+
+def range_limits(run: GroupRun, times: int, level: float) -> list[Array]:
+    """`[lower or upper, class]` for each call of the run. The limits of all its calls hold together."""
+    models = [
+        _subgroups(call, rows, run.sample.design)
+        for call, rows in zip(run.calls, run.sample.rows, strict=True)
+    ]
+    run = replace(run, calls=[model.call for model in models])
+    trials = np.concatenate([model.trials for model in models])
+    rates = score_counts(run.calls, run.sample.rows, run.sample.design.observed[None]).reshape(trials.shape)
+    errors = _standard_errors(run, times, rates)
+    varies = (errors > ROUNDING) & (rates > 0) & (rates < 1)
+    trials = np.where(varies, rates * (1 - rates) / errors**2, trials)
+    shrunk = (rates * trials + 1) / (trials + 2)
+    errors = np.where(varies, errors, np.sqrt(shrunk * (1 - shrunk) / trials))
+    random, needed = run.spare_random(), []
+    for batch in run.replicates(times):
+        deviations = batch.reshape(-1, *rates.shape) - rates
+        # A rate that cannot vary, or that a resample lacks, is uncertain all the same: a normal draw stands in.
+        silent = np.isnan(deviations) | ~varies
+        deviations[silent] = (random.standard_normal(deviations.shape) * errors)[silent]
+        needed.append(largest_t(deviations, errors).max(axis=1))
+    multipliers = limits.quantiles(np.concatenate(needed), np.array([times]), np.array([[level]]))[0]
+    low, high = score_limits(rates, trials, multipliers)
+    ends = np.array([low.max(axis=1) - high.min(axis=1), _widest_reach(low, high)])
+    return [model.max(axis=1).clip(0, 1) for model in np.split(ends, len(models), axis=1)]
+
+
+def largest_t(deviations: Array, errors: Array) -> Array:
+    """The largest (d[i] - d[j]) / (e[i] + e[j]) over pairs of subgroups, without listing the pairs.
+
+    Dinkelbach's iteration: the pair whose limits are furthest apart at one ratio gives a larger, until none does.
+    """
+    errors = np.broadcast_to(errors, deviations.shape)
+    ratio = np.zeros_like(deviations[..., :1, :])
+    while True:
+        top = (deviations - ratio * errors).argmax(axis=-2, keepdims=True)
+        bottom = (deviations + ratio * errors).argmin(axis=-2, keepdims=True)
+        at = partial(np.take_along_axis, axis=-2)
+        larger = (at(deviations, top) - at(deviations, bottom)) / (at(errors, top) + at(errors, bottom))
+        if not (larger > ratio).any():
+            return ratio[..., 0, :]
+        ratio = np.maximum(ratio, larger)
+
+
+def _widest_reach(low: Array, high: Array) -> Array:
+    """The largest high[i] - low[j] of two different subgroups; 0 if there is only one."""
+    if low.shape[1] < 2:
+        return np.zeros_like(low[:, 0])
+    least, second = np.split(np.partition(low, 1, axis=1)[:, :2], 2, axis=1)
+    return np.asarray((high - np.where(low == least, second, least)).max(axis=1))
+
+
+def _standard_errors(run: GroupRun, times: int, rates: Array) -> Array:
+    count, total, squares = np.zeros((3, *rates.shape))
+    for batch in run.replicates(times):
+        deviations = batch.reshape(-1, *rates.shape) - rates
+        count += (~np.isnan(deviations)).sum(axis=0)
+        total += np.nansum(deviations, axis=0)
+        squares += np.nansum(deviations**2, axis=0)
+    return np.asarray(np.sqrt((squares - total**2 / count) / (count - 1)))
+
+
+class _Subgroups(NamedTuple):
+    """A call that gives every subgroup's rates in place of their range, and the trials behind those rates."""
+
+    call: Call
+    trials: Array
+
+
+def _subgroups(call: Call, rows: Rows, design: Design) -> _Subgroups:
+    assert call.data.groups is not None
+    assert rows.groups is not None
+    present, codes = np.unique(rows.groups, return_inverse=True)
+    rows = rows.replace(groups=codes, n_groups=len(present))
+    keys = pd.Index(call.data.groups.keys[call.metric.within].codes[present])
+    if call.axis is not None:
+        probe = copy(call)
+        probe.parts = [_without_range(part, keys) for part in call.parts]
+        trials = [effective_trials(part.metric, call, rows, design) for part in call.parts[0].parts]
+        return _Subgroups(probe, np.array(trials))
+    # An average over classes is at least as sure as the rate of its rarest class.
+    trials = [effective_trials(part.metric, part, rows, design) for part in call.parts]
+    return _Subgroups(_without_range(call, keys), np.fmin.reduce(trials, axis=-1, keepdims=True))
+
+
+def _without_range(call: Call, keys: pd.Index) -> Call:
+    probe = copy(call)
+    probe.metric = replace(call.metric, formula=partial(_by_subgroup, keys))
+    return probe
+
+
+def _by_subgroup(keys: pd.Index, call: Call, values: Array, starts: Sequence[int]) -> Array:
+    """`[resample, part, subgroup]`, with NaN where a resample lacks the subgroup."""
+    assert call.data.groups is not None
+    resample, subgroup = (key.codes for key in call.data.groups.keys.values())
+    table = np.full((len(starts), len(values), len(keys)), np.nan)
+    table[resample, :, keys.get_indexer(subgroup)] = values.T
+    return table
