@@ -6,7 +6,7 @@ from rfmetrics.engine.evaluate import run_calls
 from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.calls import frame_or_table_calls
-from rfmetrics.inference.frequencies import WeightsAre, read_cases
+from rfmetrics.inference.frequencies import Cases, WeightsAre, read_cases
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inference.samples import group_count, samples_of
 
@@ -27,7 +27,9 @@ class Bootstrap(Resampling):
         clusters: Any = None,
         **options: Any,
     ) -> Any:
-        metrics, cases = self.metric_set, read_cases(data, case_weights, weights_are, by, options)
+        metrics, cases = self.metric_set, Cases(data, by, options)
+        if truth is not None or case_weights is None:  # a table with weights has its own refusal
+            cases = read_cases(data, case_weights, weights_are, by, options)
         source: Source | None
         if cases.counted:
             source = metrics.source(cases.data, truth, columns, estimate, case_weights, cases.by)

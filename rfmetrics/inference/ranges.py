@@ -113,8 +113,8 @@ def _subgroups(call: Call, rows: Rows, design: Design) -> _Subgroups:
         trials = [effective_trials(part.metric, call, rows, design) for part in call.parts[0].parts]
         return _Subgroups(probe, np.array(trials))
     # An average over classes is at least as sure as the rate of its rarest class.
-    trials = [effective_trials(part.metric, part, rows, design) for part in call.parts]
-    return _Subgroups(_without_range(call, keys), np.fmin.reduce(trials, axis=-1, keepdims=True))
+    trials = [np.fmin.reduce(effective_trials(part.metric, part, rows, design), -1) for part in call.parts]
+    return _Subgroups(_without_range(call, keys), np.array(trials)[..., None])
 
 
 def _without_range(call: Call, keys: pd.Index) -> Call:

@@ -67,7 +67,7 @@ def samples_of(
         return _from_tables(rows.map(_counted) if cases.counted else rows, len(calls))
     require_in_memory(
         rows,
-        'this call resamples rows, which only class metrics can avoid, unweighted or with weights_are="frequency"',
+        'this call resamples rows, which only plain class metrics avoid, unweighted or with weights_are="frequency"',
     )
     stratum, cluster = _keys(source, strata, "strata"), _keys(source, clusters, "clusters")
     if cluster is not None:

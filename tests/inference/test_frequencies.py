@@ -216,6 +216,11 @@ def test_unclear_or_bad_weights_are_refused(weights, options, message):
         rf.compare(ys.accuracy)(frame, "obs", "pred", "obs", **options)
 
 
+def test_a_table_takes_no_weights():
+    with pytest.raises(rf.InputError, match="a table takes no `case_weights`"):
+        rf.bootstrap(ys.accuracy)(np.eye(2), **COUNTED)
+
+
 def test_dask_weights_must_be_whole_frequencies():
     partitioned = dd.from_pandas(CELLS.assign(w=[1, 2, 3, 0.5]), npartitions=2)
     with pytest.raises(rf.InputError, match="frequencies are whole"):

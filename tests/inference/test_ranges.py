@@ -96,6 +96,17 @@ def test_subgroups_that_vanish_from_every_resample_leave_limits():
     assert list(row[LIMITS]) == [0, 1]
 
 
+@pytest.mark.parametrize(("estimator", "trials"), [("macro", 10), ("macro_weighted", 10), ("micro", 20)])
+def test_perfect_averages_are_as_sure_as_their_fewest_trials(estimator, trials):
+    labels = np.tile(np.repeat(["a", "b", "c"], [10, 10, 40]), 2)
+    frame = pd.DataFrame({"obs": labels, "pred": labels, "g": np.arange(120) // 60})
+    pull = stats.norm.ppf(0.975) ** 2 / 2  # the squared multiplier of two equal subgroups
+    found = limits_of(frame, ys.equalized_odds("g"), 20_000, estimator=estimator, strata=["g", "obs"])
+    # Holding for sensitivity and specificity at once takes a little more.
+    assert found[0] == 0
+    assert pull / (trials + pull) < found[1] < 1.4 * pull / (trials + pull)
+
+
 def test_one_subgroup_has_no_gap():
     with pytest.warns(rf.MetricWarning, match="same in every resample"):
         assert limits_of(decisions([10], [40])) == [0, 0]
