@@ -13,6 +13,7 @@ import rfmetrics as rf
 from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
 from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.plan import prepare
 from rfmetrics.yardstick.datasets import DATASETS
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -64,7 +65,7 @@ def needs_all_rows(metric: Metric) -> bool:
     labels = rf.factor(range(classes), ordered=True)
     truth = np.arange(classes) if metric.kind.name == "numeric" else labels
     data = metric.kind.read(truth, np.eye(classes) if metric.kind.takes_columns else truth)
-    return any(request.needs_rows for request in metric.prepare(data, metric.options).requests)
+    return any(request.needs_rows for request in prepare(metric, data, metric.options).requests)
 
 
 def link(name: str) -> str:

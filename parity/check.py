@@ -19,8 +19,8 @@ from rfmetrics.cli.messages import OneLineCommand, printable
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import as_table
 from rfmetrics.containers.from_dask import PartitionedFrame
-from rfmetrics.engine.evaluate import prepare_calls
-from rfmetrics.engine.metric import Call
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.plan import Plan
 
 
 @click.command(cls=OneLineCommand)
@@ -32,11 +32,11 @@ def check(**given: Any) -> None:
     if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
     source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
-    calls = prepare_calls(metrics.members(options), source)
-    cases = [(call, group, made) for call in calls for group, made in enumerate(_cases(call))]
+    plans = source.plans(metrics.members(options))
+    cases = [(plan.call, group, made) for plan in plans for group, made in enumerate(_cases(plan))]
     r = _r_with([made for _, _, made in cases])
     verdicts = [judge(made, r) for _, _, made in tqdm(cases, disable=None, leave=False)]
-    keys = source.groups().key_columns(np.array([group for _, group, _ in cases])) if job.by else {}
+    keys = source.groups.key_columns(np.array([group for _, group, _ in cases])) if source.groups else {}
     results = {
         ".metric": [call.metric.r_name for call, _, _ in cases],
         "rfmetrics": [_shown(verdict.ours) for verdict in verdicts],
@@ -75,9 +75,9 @@ def _r_with(cases: list[Case]) -> LiveR:
     return r
 
 
-def _cases(call: Call) -> Iterator[Case]:
+def _cases(plan: Plan) -> Iterator[Case]:
     """The R call for each group, with the levels and the event that `score` settled on."""
-    rows, levels = call.data.rows, call.data.levels
+    call, rows, levels = plan.call, plan.rows, plan.call.levels
     if rows.groups is None:
         parts = [rows]
     else:

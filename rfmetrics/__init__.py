@@ -4,7 +4,7 @@ yardstick's are in `rfmetrics.yardstick`.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rfmetrics.inputs.factors import factor
 from rfmetrics.npel import classAcc
@@ -18,6 +18,8 @@ from rfmetrics.rfsrc.precision_recall import get_pr_auc, get_pr_curve
 from rfmetrics.rfsrc.probabilities import get_auc, get_brier_error, get_logloss
 
 if TYPE_CHECKING:
+    from rfmetrics import yardstick as yardstick
+    from rfmetrics.beyond.gmean import gmean, gmean_vec
     from rfmetrics.files.rds import read_rds
     from rfmetrics.inference.area import area_adjusted
     from rfmetrics.inference.classes import per_class
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from rfmetrics.rfsrc.survival import get_auct_survival, get_brier_survival, plotBrierAUC, survival_forest
     from rfmetrics.sklearn import from_sklearn, scorer
 
+__version__ = "0.2.0"
+
 # Imported on first use, so that importing rfmetrics costs little more than importing pandas.
 _LAZY = {
     "area_adjusted": "inference.area",
@@ -39,6 +43,8 @@ _LAZY = {
     "get_auct_survival": "rfsrc.survival",
     "get_brier_survival": "rfsrc.survival",
     "get_cindex": "rfsrc.concordance",
+    "gmean": "beyond.gmean",
+    "gmean_vec": "beyond.gmean",
     "per_class": "inference.classes",
     "plotBrierAUC": "rfsrc.survival",
     "raster_classes": "inputs.factors",
@@ -48,15 +54,19 @@ _LAZY = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
-    return globals()[name]
+if not TYPE_CHECKING:  # a type checker would take it to mean that any name exists
+
+    def __getattr__(name: str) -> object:
+        if name == "yardstick":
+            return import_module(f"{__name__}.yardstick")
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__", "yardstick"]
 
 
 __all__ = [
@@ -85,6 +95,8 @@ __all__ = [
     "get_pr_auc",
     "get_pr_curve",
     "get_rfq_threshold",
+    "gmean",
+    "gmean_vec",
     "is_na",
     "is_nan",
     "per_class",

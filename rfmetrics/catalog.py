@@ -1,6 +1,8 @@
-"""Every mirrored function. Sets, the command line, the reference, parity and the invariant tests read this."""
+"""Every metric. Sets, the command line, the reference, parity and the invariant tests read this."""
 
+import rfmetrics.beyond.gmean
 import rfmetrics.rfsrc.concordance
+import rfmetrics.rfsrc.survival
 import rfmetrics.yardstick  # noqa: F401  (importing a front registers its functions)
 from rfmetrics.engine.metric import REGISTRY
 

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.metric import CLASS, Metric
+from rfmetrics.engine.metric import Metric
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.labels import as_labels, check_comparable
 from rfmetrics.inputs.levels import union_levels
 from rfmetrics.inputs.names import check_named_in_order
@@ -28,13 +28,19 @@ from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.summaries.sums import SumAvailableLoss
+from rfmetrics.typing import IntoLabels, IntoNumbers
 
 _NAMES = "valid", "pred", "weights"
 
 
 @Metric("classAcc", CLASS, package="NPEL.Classification").public
 def classAcc(
-    pred: Any, valid: Any, weights: Any = None, classNames: Any = None, *, continuous: bool | None = None
+    pred: IntoLabels,
+    valid: IntoLabels,
+    weights: IntoNumbers | None = None,
+    classNames: IntoLabels | None = None,
+    *,
+    continuous: bool | None = None,
 ) -> Record:
     """The accuracy of a map. Mirrors ``classAcc()``.
 
@@ -52,16 +58,16 @@ def classAcc(
     fen    1.0
     dtype: float64
     """
-    pred = adapt(pred, "pred")
-    if holds_numbers(pred, "pred") if continuous is None else flag(continuous, "continuous"):
+    mapped = adapt(pred, "pred")
+    if holds_numbers(mapped, "pred") if continuous is None else flag(continuous, "continuous"):
         if weights is not None:
             raise InputError(
                 "`weights` apply to classes only, and `pred` holds numbers. Use ys.rsq_trad_vec()."
             )
         if classNames is not None:
             warn("`classNames` is ignored: `pred` holds numbers, not classes.")
-        return _of_numbers(numeric_data(valid, pred, names=_NAMES).rows, check_whole=continuous is None)
-    table, classes = _confusion(Reader(_classes, 2)(valid, pred, weights, _NAMES))
+        return _of_numbers(numeric_data(valid, mapped, names=_NAMES).rows, check_whole=continuous is None)
+    table, classes = _confusion(Reader(_classes, 2)(valid, mapped, weights, _NAMES))
     return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))
 
 
@@ -96,7 +102,7 @@ def _as_numbers(names: list[str]) -> list[float] | None:
     return None if any(map(math.isnan, numbers)) or any("_" in name for name in names) else numbers
 
 
-def _renamed(classes: list[str], class_names: Any) -> list[str]:
+def _renamed(classes: list[str], class_names: IntoLabels) -> list[str]:
     column = column_of(class_names, "classNames")
     names = list(map(str, cells(column, "classNames")))
     check_named_in_order(element_names(column), range(1, len(names) + 1), "classNames", "the classes")

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.catalog import METRICS
-from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB
 from rfmetrics.rbase.conditions import InputError, nearest
 
 CLASSES, NUMBERS = "classes", "numbers"

@@ -28,7 +28,7 @@ _format_option = click.option(
 
 
 @click.group()
-@click.version_option(package_name="rfmetrics")
+@click.version_option(rf.__version__)
 def main() -> None:
     """Score predictions with the metrics of R's randomForestSRC and yardstick."""
 

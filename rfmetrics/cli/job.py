@@ -9,10 +9,11 @@ from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_opt
 from rfmetrics.cli.classes import event_level, with_levels
 from rfmetrics.containers.adapters import frame_of
 from rfmetrics.containers.frame import Frame
-from rfmetrics.engine.metric import ORDERED_PROB, Metric
+from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.files.tables import TypedTable, open_table
 from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.inputs.kinds import ORDERED_PROB
 from rfmetrics.rbase.conditions import InputError, nearest
 
 

@@ -11,13 +11,9 @@ from rfmetrics.containers import from_dask, from_numpy, from_pandas, from_xarray
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 
 Adapter = Callable[[Any, str], Column | Partitioned]
-
-NEEDS_ALL_ROWS = (
-    "needs all rows in one place, and Dask input is never collected silently. Call .compute() first."
-)
 
 
 def adapt(x: object, name: str) -> Column | Partitioned:

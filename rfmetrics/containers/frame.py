@@ -1,7 +1,7 @@
 """A table of named columns, whatever holds it."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,9 @@ import pandas as pd
 from rfmetrics.containers.column import Column, Layout
 from rfmetrics.rbase.conditions import InputError, nearest
 from rfmetrics.summaries.rows import Array
+
+if TYPE_CHECKING:
+    from rfmetrics.typing import Table
 
 _SHORT_TEXT = 1000  # below this, converting every cell costs less than building an index
 
@@ -79,13 +82,16 @@ class Frame:
 
     def changed(self, changes: Mapping[Hashable, Change]) -> "Frame":
         """With some columns passed through a function that works row by row."""
-        return _Changed(self, changes)
+        changed = {
+            name: change(self._read(name, str(name))) for name, change in changes.items() if self._count(name)
+        }
+        return ColumnFrame(changed, self)
 
     def matrix(self) -> Array | None:
         """All the columns as one matrix of floats, if that costs nothing."""
         return None
 
-    def result(self, columns: ResultColumns, keys: int = 0) -> object:
+    def result(self, columns: ResultColumns, keys: int = 0) -> "Table":
         """A table to hand back to whoever passed this frame. Its first columns are so many `keys` of this one."""
         return pandas_table(columns)
 
@@ -95,25 +101,20 @@ def pandas_table(columns: ResultColumns) -> pd.DataFrame:
 
 
 class ColumnFrame(Frame):
-    """Columns that have been read already."""
+    """Columns that have been read already, alone or in place of some of a `base` frame's."""
 
-    def __init__(self, columns: Mapping[Hashable, Column]) -> None:
-        self._columns, self.names = columns, list(columns)
-
-    def __len__(self) -> int:
-        return len(next(iter(self._columns.values()), ()))
-
-    def _read(self, name: Hashable, argument: str) -> Column:
-        return self._columns[name]
-
-
-class _Changed(Frame):
-    def __init__(self, frame: Frame, changes: Mapping[Hashable, Change]) -> None:
-        self._frame, self._changes, self.names = frame, changes, frame.names
+    def __init__(self, columns: Mapping[Hashable, Column], base: Frame | None = None) -> None:
+        self._columns, self._base, self.names = columns, base, list(columns) if base is None else base.names
 
     def __len__(self) -> int:
-        return len(self._frame)
+        return len(next(iter(self._columns.values()), ()) if self._base is None else self._base)
 
     def _read(self, name: Hashable, argument: str) -> Column:
-        column = self._frame._read(name, argument)
-        return self._changes[name](column) if name in self._changes else column
+        return (
+            self._columns[name]
+            if name in self._columns or self._base is None
+            else self._base._read(name, argument)
+        )
+
+    def result(self, columns: ResultColumns, keys: int = 0) -> "Table":
+        return pandas_table(columns) if self._base is None else self._base.result(columns, keys)

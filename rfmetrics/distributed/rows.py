@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
 from rfmetrics.distributed.tasks import ReadPart, map_and_merge
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.areas import Area, Contrast, Height
 from rfmetrics.summaries.requests import Deferred, Mergeable, Request, merged, summarise
 from rfmetrics.summaries.rows import Array, Rows
@@ -40,10 +39,12 @@ class PartitionedRows(Deferred):
         used: Sequence[Hashable],
         read: ReadPart,
     ) -> None:
-        columns = empty.truth, empty.estimate, empty.weights, empty.groups
-        absent: list[Any] = [None if column is None else _Absent(column) for column in columns]
+        columns = empty.truth, empty.estimate, empty.weights, empty.groups, empty.subgroups
+        truth, estimate, weights, groups, subgroups = (
+            cast(Any, x if x is None else _Absent(x)) for x in columns
+        )
         super().__init__(
-            absent[0], absent[1], absent[2], empty.classes, empty.predicts_classes, absent[3], empty.n_groups
+            truth, estimate, weights, empty.classes, empty.predicts_classes, groups, empty.n_groups, subgroups
         )
         self.empty, self.parts, self.used, self.read = empty, parts, list(dict.fromkeys(used)), read
 

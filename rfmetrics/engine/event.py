@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from rfmetrics.engine.metric import Call
+from rfmetrics.engine.call import Settled
+from rfmetrics.engine.metric import Options
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.names import (
     check_column_per_class,
@@ -62,19 +63,17 @@ def _either(data: Data) -> str:
     return " or ".join(f"event_level={value!r}" for value in values)
 
 
-def settle_event(call: Call, matters: bool = True) -> None:
+def settle_binary(metric: str, data: Data, options: Options, matters: bool = True) -> Settled:
     """The event of two classes, checked against any scores.
 
     Beside plain labels those may be both columns of ``predict_proba``. A single column's class always `matters`.
     """
-    data, scores, given = call.data, call.data.scores, call.options.get("event_level")
+    scores, given = data.scores, options.get("event_level")
     if scores is None:
-        call.event = event_of(data, given, call.metric.name, matters)
-    elif column_count(data) == 2 and (scores.both or not data.levels.declared):
-        call.event = event_of(data, given, call.metric.name, matters)
-        check_column_per_class(data)
-        if not scores.both:
-            call.data = data._replace(rows=data.rows.map(partial(check_complementary, data.names[1])))
-    else:
-        call.event = event_of(data, given, call.metric.name)
-        check_event_column(data, call.event, stated=given is not None)
+        return Settled("binary", event_of(data, given, metric, matters))
+    if data.rows.estimate.shape[1:] != (2,) or (data.levels.declared and not scores.both):
+        check_event_column(data, event := event_of(data, given, metric), stated=given is not None)
+        return Settled("binary", event)
+    check_column_per_class(data)
+    rows = None if scores.both else data.rows.map(partial(check_complementary, data.names[1]))
+    return Settled("binary", event_of(data, given, metric, matters), rows=rows)

@@ -1,14 +1,18 @@
 """Metrics called together."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import overload
 
-from rfmetrics.engine.evaluate import score_source
-from rfmetrics.engine.metric import Metric
-from rfmetrics.engine.source import Source
+import pandas as pd
+
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine.plan import run
+from rfmetrics.engine.source import Member, Source, source_of
+from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.outcomes import ranking_data
 from rfmetrics.rbase.conditions import InputError, listing, nearest
+from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
 
 # R's sets always take these, whether or not a member uses them.
 _ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
@@ -17,7 +21,8 @@ _ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
 class MetricSet:
     """Call it like a frame form: ``metrics(data, truth, *columns, estimate=..., by=..., **options)``.
 
-    An option goes to every member that has it. Each summary is computed once for all members.
+    An option goes to every member that has it. Each summary is computed once for all members. Class metrics also
+    take a confusion table in place of `data` and its columns.
     """
 
     def __init__(self, metrics: Iterable[Metric]) -> None:
@@ -31,22 +36,34 @@ class MetricSet:
                 "metric, and they score different inputs. Put them in separate sets."
             )
 
+    @overload
+    def __call__(self, data: PolarsT, truth: Names, *columns: ColumnRange, **options: object) -> PolarsT: ...
+    @overload
+    def __call__(
+        self, data: IntoTable, truth: Names | None = None, *columns: ColumnRange, **options: object
+    ) -> pd.DataFrame: ...
     def __call__(
         self,
-        data: Any,
-        truth: Any,
-        *columns: Any,
-        estimate: Any = None,
-        case_weights: Any = None,
-        by: Any = None,
-        **options: Any,
-    ) -> Any:
-        return score_source(
-            self.members(options), self.source(data, truth, columns, estimate, case_weights, by)
-        )
+        data: object,
+        truth: object = None,
+        *columns: object,
+        estimate: object = None,
+        case_weights: object = None,
+        by: object = None,
+        **options: object,
+    ) -> Table:
+        members, source = self.members(options), self.source(data, truth, columns, estimate, case_weights, by)
+        plans = source.plans(members)
+        return tidy_table(plans, run(plans), source)
 
     def source(
-        self, data: Any, truth: Any, columns: tuple[Any, ...], estimate: Any, weights: Any, by: Any
+        self,
+        data: object,
+        truth: object,
+        columns: Sequence[object],
+        estimate: object,
+        weights: object,
+        by: object,
     ) -> Source:
         """The columns of a call. Where no member takes R's ``...``, the estimate may stand there."""
         if estimate is None and columns and not any(metric.kind.takes_columns for metric in self.metrics):
@@ -62,9 +79,9 @@ class MetricSet:
                 f"`estimate` is one column, but these metrics score different predictions. Name each, as in "
                 f"estimate={{{keys}}}."
             )
-        return Source(data, truth, columns, estimate, weights, by)
+        return source_of(data, truth, columns, estimate, weights, by)
 
-    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
+    def members(self, options: Options) -> list[Member]:
         """Each metric with all its options, in the order of the result's rows."""
         known = {name for metric in self.metrics for name in metric.options}
         known.update(_ALWAYS_TAKEN.get(self.metrics[0].kind.family, ()))
@@ -76,7 +93,7 @@ class MetricSet:
         ranked = sorted(self.metrics, key=lambda metric: metric.kind.rank)
         return [(metric, self._options_of(metric, options)) for metric in ranked]
 
-    def _options_of(self, metric: Metric, given: Mapping[str, Any]) -> dict[str, Any]:
+    def _options_of(self, metric: Metric, given: Options) -> Options:
         options = {name: given.get(name, default) for name, default in metric.options.items()}
         if metric.kind.takes_columns and options.get("estimator") == "micro" and type(self) is MetricSet:
             options["estimator"] = None  # no probability metric has it, and R falls back
@@ -100,12 +117,27 @@ class MetricFunction(MetricSet):
         super().__init__([metric])
         self.__name__, self.direction, self.range = metric.name, metric.direction, metric.range
 
-    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
-        if repeated := [name for name in options if name in self.metrics[0].presets]:
+    def members(self, options: Options) -> list[Member]:
+        self._check_unfixed(options)
+        return super().members(options)
+
+    def source(
+        self,
+        data: object,
+        truth: object,
+        columns: Sequence[object],
+        estimate: object,
+        weights: object,
+        by: object,
+    ) -> Source:
+        self._check_unfixed(() if weights is None else ["case_weights"])
+        return super().source(data, truth, columns, estimate, weights, by)
+
+    def _check_unfixed(self, names: Iterable[str]) -> None:
+        if repeated := [name for name in names if name in self.metrics[0].presets]:
             raise InputError(
                 f"`{repeated[0]}` is already fixed in {self.__name__}(). Leave it out of the call."
             )
-        return super().members(options)
 
     def __repr__(self) -> str:
         return f"A {self.metrics[0].kind.description} metric | {_traits(self.metrics[0])}"

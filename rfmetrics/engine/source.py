@@ -1,77 +1,155 @@
 """The arguments of a frame form. Each column is read once, however many metrics use it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
 
-from rfmetrics.containers.adapters import NEEDS_ALL_ROWS
-from rfmetrics.containers.column import Column
-from rfmetrics.containers.frame import Change
+from rfmetrics.containers.frame import Change, ColumnFrame, Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
-from rfmetrics.engine.metric import Kind
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine.plan import Plan, prepare
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups
-from rfmetrics.inputs.partitioned import groups_of, read_parts, settlers
+from rfmetrics.inputs.groups import Groups, groups_in
+from rfmetrics.inputs.kinds import CLASS
+from rfmetrics.inputs.labels import encoded
+from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers
 from rfmetrics.inputs.selection import Selection, expand_columns, frame_and_keys
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.inputs.tables import check_orientation, table_data
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
+
+Member = tuple[Metric, Options]
+
+
+def source_of(
+    data: object, truth: object, columns: Sequence[object], estimate: object, weights: object, by: object
+) -> "Source":
+    """Where no column is named, `data` is a confusion table."""
+    if truth is None and estimate is None and not columns:
+        if weights is not None or by is not None:
+            raise InputError(
+                "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
+            )
+        return TableSource(data)
+    frame, keys = frame_and_keys(data, by)
+    selected = Selection(truth, expand_columns(frame, columns), estimate, weights)
+    return (PartitionedSource if isinstance(frame, PartitionedFrame) else Source)(frame, selected, keys)
 
 
 class Source:
     """A frame, the columns that a call `selected`, and the `keys` that group its rows."""
 
-    def __init__(
-        self, data: Any, truth: Any, columns: tuple[Any, ...], estimate: Any, weights: Any, by: Any
-    ) -> None:
-        self.frame, self.keys = frame_and_keys(data, by)
-        self.selected = Selection(truth, expand_columns(self.frame, columns), estimate, weights)
-        self._data: dict[Hashable, Data] = {}
-        self._groups: dict[Hashable, Groups] = {}
+    def __init__(self, frame: Frame, selected: Selection, keys: Sequence[Hashable]) -> None:
+        self.frame, self.selected, self.keys = frame, selected, keys
+        self._read: dict[Hashable, Data] = {}
 
-    def read(self, kind: Kind, within: Any = None) -> Data:
-        """The data that a kind of metric scores, in groups that the column `within` splits further."""
+    @cached_property
+    def groups(self) -> Groups | None:
+        return self._groups_of(self.keys) if self.keys else None
+
+    @property
+    def n_groups(self) -> int:
+        return 1 if self.groups is None else self.groups.size
+
+    def plans(self, members: Sequence[Member], data: Sequence[Data] | None = None) -> list[Plan]:
+        """Check every member before any is computed. `data` stands in for what each would `read`."""
+        data = data or [self.read(*member) for member in members]
+        plans = [prepare(metric, own, options) for (metric, options), own in zip(members, data, strict=True)]
+        if len(self.selected.columns) == 1 and len(plans) > 1:
+            _check_one_class(self.selected.columns[0], plans)
+        return plans
+
+    def read(self, metric: Metric, options: Options) -> Data:
+        """The data that a metric scores. Members share it, unless a tweak has fixed how it is weighted."""
+        kind, within, weights = metric.kind, metric.within, options.get("case_weights", self.selected.weights)
         if within is not None and within in self.keys:
             raise InputError(
                 f"`by` includes {within!r}, the column this metric compares across. Leave it out."
             )
-        keys = (*self.keys, *([] if within is None else [within]))
-        return self._grouped(kind, keys)
+        if weights is not None:
+            weights = self.frame.checked(weights, "case_weights")
+        if (identity := (kind.from_frame, weights, within)) not in self._read:
+            subgroups = None if within is None else self._groups_of([within])
+            self._read[identity] = self._data(metric, self.selected._replace(weights=weights), subgroups)
+        if kind.weigh is None:
+            return self._read[identity]
+        if (weighed := (identity, kind.weigh, metric if metric.presets else None)) not in self._read:
+            self._read[weighed] = kind.weigh(self._read[identity], options)
+        return self._read[weighed]
 
-    def groups(self, within: Any = None) -> Groups:
-        """The groups of `by`, or their parts."""
-        return self._groups_of((*self.keys, *([] if within is None else [within])))
+    def _groups_of(self, keys: Sequence[Hashable]) -> Groups:
+        return groups_in(self.frame, keys)
 
-    def column(self, name: Any, argument: str) -> Column:
-        """The column that an argument names."""
-        return self.frame.column(name, argument)
+    def _data(self, metric: Metric, selected: Selection, subgroups: Groups | None) -> Data:
+        frame = self._encoded if metric.kind.read.labelled else self.frame
+        return metric.kind.from_frame(selected, frame).grouped(self.groups, subgroups)
 
-    def _groups_of(self, keys: tuple[Hashable, ...]) -> Groups:
-        if keys not in self._groups:
-            self._groups[keys] = groups_of(self.frame, keys)
-        return self._groups[keys]
+    @cached_property
+    def _encoded(self) -> Frame:
+        """Both kinds of classification metric read the two class columns, whose text is costly to encode."""
+        if not (self.selected.columns and self.selected.estimate is not None):
+            return self.frame
+        return self.frame.changed(
+            {name: partial(encoded, argument) for name, argument in self._labelled.items()}
+        )
 
-    def _grouped(self, kind: Kind, keys: tuple[Hashable, ...]) -> Data:
-        if (identity := (kind.from_frame, keys)) not in self._data:
-            if isinstance(self.frame, PartitionedFrame):
-                self._data[identity] = self._from_parts(self.frame, kind, keys)
-            elif keys:
-                self._data[identity] = self._grouped(kind, ()).grouped(self._groups_of(keys))
-            else:
-                self._data[identity] = kind.from_frame(self.selected, self.frame)
-        return self._data[identity]
+    @property
+    def _labelled(self) -> dict[Hashable, str]:
+        labelled = {self.frame.checked(self.selected.truth, "truth"): "truth"}
+        if (estimate := self.selected.estimate_of("class")) is not None:
+            labelled.setdefault(self.frame.checked(estimate, "estimate"), "estimate")
+        return labelled
 
-    def _from_parts(self, frame: PartitionedFrame, kind: Kind, keys: tuple[Hashable, ...]) -> Data:
+
+class PartitionedSource(Source):
+    """A frame on Dask. Its levels and its groups each cost a pass, which all members share."""
+
+    frame: PartitionedFrame
+
+    def _groups_of(self, keys: Sequence[Hashable]) -> Groups:
+        return groups_of_parts(self.frame, keys)
+
+    def _data(self, metric: Metric, selected: Selection, subgroups: Groups | None) -> Data:
+        kind = metric.kind
         if kind.read.labelled is None:
             raise InputError(f"A {kind.description} metric {NEEDS_ALL_ROWS}")
         levels = self._levels if kind.read.labelled else {}
-        read, used = partial(kind.from_frame, self.selected), [*self.selected.names, *keys]
-        return read_parts(frame, used, read, levels, self._groups_of(keys) if keys else None)
+        return read_parts(
+            self.frame, selected.names, partial(kind.from_frame, selected), levels, self.groups, subgroups
+        )
 
     @cached_property
     def _levels(self) -> Mapping[Hashable, Change]:
-        assert isinstance(self.frame, PartitionedFrame)
-        labelled = {self.frame.checked(self.selected.truth, "truth"): "truth"}
-        if self.selected.estimate is not None:
-            labelled.setdefault(
-                self.frame.checked(self.selected.estimate_of("class"), "estimate"), "estimate"
+        return settlers(self.frame, self._labelled)
+
+
+class TableSource(Source):
+    """A confusion table, which only class metrics can score."""
+
+    def __init__(self, table: object) -> None:
+        super().__init__(ColumnFrame({}), Selection(None, (), None, None), ())
+        self._table = table
+
+    @cached_property
+    def _cells(self) -> Data:
+        return table_data(self._table)
+
+    def read(self, metric: Metric, options: Options) -> Data:
+        if metric.kind is not CLASS or metric.within is not None or options.get("case_weights") is not None:
+            raise InputError(
+                f"`truth` is missing. Name the columns of a frame: {metric.name}() cannot score a confusion table."
             )
-        return settlers(self.frame, labelled)
+        cells = self._cells
+        if not metric.transposable:
+            check_orientation(self._table)
+        return cells
+
+
+def _check_one_class(column: Hashable, plans: Sequence[Plan]) -> None:
+    readers = {plan.call.event: plan.call for plan in plans if plan.call.metric.kind.takes_columns}
+    if len(readers) > 1:
+        said = " but ".join(
+            f"{call.metric.name}() as {call.levels.names[code]!r}" for code, call in readers.items()
+        )
+        raise InputError(
+            f"The column {column!r} is one class's, yet this set reads it in two ways: {said}. Say whose it is with "
+            "`event_level`; a metric that has fixed another goes in a call of its own."
+        )

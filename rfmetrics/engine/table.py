@@ -1,36 +1,35 @@
 """Results as tidy tables, in the caller's library."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
-from rfmetrics.containers.frame import Text, pandas_table
-from rfmetrics.engine.metric import Call
+from rfmetrics.containers.frame import ResultColumns, Text
+from rfmetrics.engine.plan import Plan
 from rfmetrics.engine.source import Source
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.typing import Table
 
 
 def tidy_table(
-    calls: Sequence[Call],
+    plans: Sequence[Plan],
     values: Sequence[Values],
-    source: Source | None = None,
+    source: Source,
     more: Mapping[str, Sequence[Values]] | None = None,
-) -> Any:
+) -> Table:
     """A row for each metric and group. `more` adds columns shaped like the values."""
-    n_groups = source.groups().size if source is not None and source.keys else 1
-    if n_groups == 0:
+    if (n_groups := source.n_groups) == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
     parts, groups = [], []
-    for position, (call, value) in enumerate(zip(calls, values, strict=True)):
+    for position, ((call, rows, *_), value) in enumerate(zip(plans, values, strict=True)):
         estimates = np.ravel(value)
-        part: dict[str, Any] = {".metric": call.metric.name}
+        part: dict[str, str | Array] = {".metric": call.metric.name}
         if call.metric.within is not None:
             part[".by"] = str(call.metric.within)
         part[".estimator"] = call.estimator
-        if call.axis is not None:
+        if call.axis is not None and np.ndim(value) > len(rows.group_shape):
             part[call.axis[0]] = np.tile(call.axis[1], n_groups)
         parts.append(
             part | {".estimate": estimates} | {k: np.ravel(v[position]) for k, v in (more or {}).items()}
@@ -45,20 +44,19 @@ def tidy_table(
     return keyed_table(source, np.concatenate(groups), columns)
 
 
-def keyed_table(source: Source | None, groups: Array, columns: Mapping[str, Any]) -> Any:
-    """The columns, after the keys of each row's group. A Polars frame in gives a Polars frame out."""
-    keys = source.groups().key_columns(groups) if source is not None and source.keys else {}
+def keyed_table(source: Source, groups: Array, columns: ResultColumns) -> Table:
+    """The columns, after the keys of each row's group."""
+    keys = {} if source.groups is None else source.groups.key_columns(groups)
     if clash := [name for name in keys if name in columns]:
         raise InputError(f"`by` includes {clash[0]!r}, which the result also has as a column. Rename it.")
-    return pandas_table(columns) if source is None else source.frame.result({**keys, **columns}, len(keys))
+    return source.frame.result({**keys, **columns}, len(keys))
 
 
-def _stacked(pieces: list[Any], lengths: list[int]) -> Any:
+def _stacked(pieces: list[str | Array | None], lengths: list[int]) -> Text | Array:
     """One column from each metric's piece: a text for all its rows, an array, or None."""
-    if all(piece is None or isinstance(piece, str) for piece in pieces):
-        return Text(pieces, np.arange(len(pieces)).repeat(lengths))
-    is_text = any(piece is not None and piece.dtype.kind == "O" for piece in pieces)
+    texts = [piece for piece in pieces if not isinstance(piece, np.ndarray)]
+    if len(texts) == len(pieces):
+        return Text(texts, np.arange(len(pieces)).repeat(lengths))
+    gap = None if any(isinstance(piece, np.ndarray) and piece.dtype.kind == "O" for piece in pieces) else NA
     filled = zip(pieces, lengths, strict=True)
-    return np.concatenate(
-        [np.full(n, None if is_text else NA) if piece is None else piece for piece, n in filled]
-    )
+    return np.concatenate([x if isinstance(x, np.ndarray) else np.full(n, x or gap) for x, n in filled])

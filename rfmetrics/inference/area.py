@@ -8,19 +8,20 @@ import pandas as pd
 
 from rfmetrics.containers.column import Order
 from rfmetrics.containers.frame import Text
-from rfmetrics.inference.limits import confidence_level, normal_multiplier
 from rfmetrics.inputs.levels import Levels, listed_levels
 from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.options import confidence_level, normal_multiplier
 from rfmetrics.npel import classAcc
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, r_arithmetic
+from rfmetrics.typing import IntoLabels
 
 _METRICS = "overallAcc", "userAcc", "prodAcc", "area"
 
 
-def _read_areas(areas: Any, classes: Levels) -> "pd.Series[float]":
+def _read_areas(areas: object, classes: Levels) -> "pd.Series[float]":
     if not isinstance(areas, Mapping | pd.Series):
         raise InputError(
             f"`areas` is a {type(areas).__name__}, which does not say whose each area is. Pass a dict or a Series "
@@ -78,7 +79,9 @@ def _estimates_and_variances(counts: Array, areas: Array) -> tuple[Array, Array]
     return np.concatenate([[cells.trace()], user, producer, cover * total]), np.concatenate(variances)
 
 
-def area_adjusted(pred: Any, valid: Any, areas: Any, *, level: float = 0.95) -> pd.DataFrame:
+def area_adjusted(
+    pred: IntoLabels, valid: IntoLabels, areas: Mapping[Any, float] | pd.Series, *, level: float = 0.95
+) -> pd.DataFrame:
     """A map's accuracy and the true area of each class, from a sample stratified by mapped class.
 
     `pred` and `valid` are the mapped and the reference labels, as in `classAcc`, and `areas` maps each mapped

@@ -1,51 +1,46 @@
 """A metric for each class against the rest."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from rfmetrics.containers.column import Order
-from rfmetrics.engine.evaluate import run_calls
+from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.event import event_of
-from rfmetrics.engine.metric import Call, Metric, metrics_of
+from rfmetrics.engine.metric import Metric, Options, metrics_of
+from rfmetrics.engine.plan import prepare
 from rfmetrics.engine.sets import MetricSet
-from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.calls import frame_or_table_calls
+from rfmetrics.engine.source import Member
+from rfmetrics.inference.one_class import OfOneClass, against_the_rest
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.levels import Levels
+from rfmetrics.inputs.levels import MOST_CELLS, Levels
 from rfmetrics.inputs.names import check_event_column, column_count
 from rfmetrics.inputs.numbers import Scores
-from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.rows import Columns, Rows, Values
+from rfmetrics.typing import MetricLike
 from rfmetrics.yardstick.estimators import MACRO, PER_CLASS, Estimators
 from rfmetrics.yardstick.prob_areas import ROC_AUC, ROC_AUNP, ROC_AUNU
 
 
-@dataclass(eq=False)
-class _PerClass(Metric):
-    """A metric that stops short of its average.
-
-    Users' own metrics and group-wise ones cannot, so their record, `binary`, is called once for each class.
-    """
-
-    binary: Metric | None = None
-
-    def prepare(self, data: Data, options: Mapping[str, Any]) -> Call:
-        event = 0
-        if data.scores is not None and data.rows.classes == 2 and column_count(data) == 1:
-            event = event_of(data, given := options.get("event_level"), self.name)
-            check_event_column(data, event, stated=given is not None)
-            # Our own metrics only rank, and 1 - p would round small scores into ties.
-            rows = data.rows.map(partial(_both_columns, event, 0.0 if self.binary is None else 1.0))
-            data = data._replace(rows=rows, scores=Scores(rows.estimate, data.levels.names))
-        call = Call(self, data, options) if self.binary is None else _OneCallEach(self, data, options)
-        call.event = event
-        return call
+def _settle(metric: Metric, name: str, data: Data, options: Options) -> Settled:
+    """The library's metrics stop short of their average. Any other is called once for each class."""
+    if data.rows.n_groups * data.rows.classes > MOST_CELLS:
+        raise InputError(
+            f"`by` would give {name}() more than {MOST_CELLS:,} rows of results. Use fewer groups."
+        )
+    event, is_ours = 0, metric.function is not None
+    if data.scores is not None and data.rows.classes == 2 and column_count(data) == 1:
+        event = event_of(data, given := options.get("event_level"), name)
+        check_event_column(data, event, stated=given is not None)
+        # Our own metrics only rank, and 1 - p would round small scores into ties.
+        rows = data.rows.map(partial(_both_columns, event, 0.0 if is_ours else 1.0))
+        data = data._replace(rows=rows, scores=Scores(rows.estimate, data.levels.names))
+    settled = ((is_ours and metric.settle) or Estimators(MACRO, "macro"))(name, data, options)
+    requests = () if is_ours else _each_class(metric, data, options)
+    return settled._replace(event=event, rows=data.rows, requests=requests)
 
 
 def _both_columns(event: int, total: float, rows: Rows) -> Rows:
@@ -53,48 +48,27 @@ def _both_columns(event: int, total: float, rows: Rows) -> Rows:
     return rows.replace(estimate=Columns(pair[::-1] if event else pair))
 
 
-def _against_the_rest(rows: Rows, code: int) -> Rows:
-    """Two classes: this one, and all others."""
-    codes = np.ones(rows.classes + 1, np.int8)
-    codes[code], codes[-1] = 0, -1
-    estimate = codes[rows.estimate] if rows.predicts_classes else rows.estimate[:, code]
-    return rows.replace(truth=codes[rows.truth], estimate=estimate, classes=2)
+def _each_class(metric: Metric, data: Data, options: Options) -> list[OfOneClass]:
+    if not data.rows.in_memory:
+        raise InputError(f"{metric.name}() {NEEDS_ALL_ROWS}")
+    no_rows, binary = (
+        against_the_rest(0, data.rows.take(slice(0))),
+        {"estimator": "binary", "event_level": "first"},
+    )
+    data = data._replace(rows=no_rows, scores=data.scores and Scores(no_rows.estimate))
+    levels = (
+        Levels((name, f"not {name}"), (name, f"not {name}"), Order.FACTOR) for name in data.levels.names
+    )
+    plans = (prepare(metric, data._replace(levels=own), {**options, **binary}) for own in levels)
+    return [OfOneClass(plan, code) for code, plan in enumerate(plans)]
 
 
-@dataclass(frozen=True)
-class _OfOneClass(Request):
-    """The answers to some requests, for one class against the rest."""
-
-    requests: tuple[Request, ...]
-    code: int
-
-    def of(self, rows: Rows) -> list[Any]:
-        return summarise(_against_the_rest(rows, self.code), self.requests)
-
-
-class _OneCallEach(Call):
-    def __init__(self, metric: _PerClass, data: Data, options: Mapping[str, Any]) -> None:
-        assert metric.binary is not None
-        # Settles the levels, and refuses partitioned rows as any request that needs them all does.
-        outline = replace(metric, needs=[Request()], settle=Estimators(MACRO, "macro"))
-        super().__init__(outline, data, options)
-        no_rows = _against_the_rest(data.rows.take(slice(0)), 0)
-        scores = None if data.scores is None else Scores(no_rows.estimate, None)
-        self.parts = []
-        for name in data.levels.names:
-            levels = Levels((name, f"not {name}"), (name, f"not {name}"), Order.FACTOR)
-            own = {**options, "estimator": "binary", "event_level": "first"}
-            self.parts.append(
-                metric.binary.prepare(Data(no_rows, data.names, levels, scores, data.groups), own)
-            )
-        self.requests = [_OfOneClass(tuple(part.requests), code) for code, part in enumerate(self.parts)]
-
-    def finish(self, answers: Sequence[Any]) -> Values:
-        return np.stack([part.finish(own) for part, own in zip(self.parts, answers, strict=True)], axis=-1)
+def _side_by_side(call: Call, *values: Values) -> Values:
+    return np.stack(values, axis=-1)
 
 
 def _per_class_record(metric: Metric) -> Metric:
-    if isinstance(metric, _PerClass):
+    if metric.presets.get("estimator") == PER_CLASS:
         return metric
     averaged = ROC_AUC if metric.function in (ROC_AUNP.function, ROC_AUNU.function) else metric
     if "estimator" not in averaged.options or averaged.kind.family != "classification":
@@ -102,34 +76,23 @@ def _per_class_record(metric: Metric) -> Metric:
             f"`metric` holds {metric.name}(), which has no macro average and so no value for each class. "
             "Leave it out; to report both, use a set such as ys.metric_set(ys.accuracy, rf.per_class(ys.recall))."
         )
-    traits = {field.name: getattr(averaged, field.name) for field in fields(Metric)}
-    traits |= {"name": metric.name, "presets": {**metric.presets, "estimator": PER_CLASS}}
-    return _PerClass(**traits, binary=metric if metric.function is None else None)
+    presets = {**metric.presets, "estimator": PER_CLASS}
+    record = replace(averaged, name=metric.name, presets=presets, settle=partial(_settle, averaged))
+    return (
+        record if metric.function is not None else replace(record, formula=_side_by_side, sees_missing=True)
+    )
 
 
 class PerClassSet(MetricSet):
-    """Call it like a metric set or, if it holds only class metrics, with a confusion table."""
+    """A metric set that takes no `estimator`."""
 
-    def __call__(
-        self,
-        data: Any,
-        truth: Any = None,
-        *columns: Any,
-        estimate: Any = None,
-        case_weights: Any = None,
-        by: Any = None,
-        **options: Any,
-    ) -> Any:
-        calls, source = frame_or_table_calls(self, data, truth, columns, estimate, case_weights, by, options)
-        return tidy_table(calls, run_calls(calls), source)
-
-    def members(self, options: Mapping[str, Any]) -> list[tuple[Metric, dict[str, Any]]]:
+    def members(self, options: Options) -> list[Member]:
         if options.get("estimator") is not None:
             raise InputError("`estimator` chooses an average, and per_class() takes none. Leave it out.")
         return super().members(options)
 
 
-def per_class(metric: Any) -> PerClassSet:
+def per_class(metric: MetricLike) -> PerClassSet:
     """Score each class against the rest: the values that ``estimator="macro"`` averages.
 
     Takes a metric that has a macro average, or a set of them, and returns one whose table has a row for each

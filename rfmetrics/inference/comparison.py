@@ -1,22 +1,45 @@
 """Two models on the same rows: the difference in any metric, with a paired bootstrap interval."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.metric import Call
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.plan import Plan
+from rfmetrics.engine.source import Source, source_of
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.calls import model_source
 from rfmetrics.inference.frequencies import WeightsAre, read_cases, without_truth
-from rfmetrics.inference.resampling import Resampling
-from rfmetrics.inference.samples import group_count, require_in_memory, samples_of
-from rfmetrics.inputs.data import Data
+from rfmetrics.inference.resampling import Method, Resampling
+from rfmetrics.inference.samples import require_in_memory, samples_of
+from rfmetrics.inputs.selection import as_list, frame_and_keys
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names
 
 _PARTS_OF_A_MODEL = ("estimate", "columns")
+
+#: A model's column, its probability columns, or both under "estimate" and "columns".
+Model = ColumnRange | Mapping[str, ColumnRange] | Mapping[float, Name]
+
+
+def model_source(
+    argument: str,
+    data: object,
+    truth: object,
+    columns: Sequence[object],
+    estimate: object,
+    weights: object,
+    by: object,
+) -> Source:
+    """The columns of one of two models. An unknown one is blamed on the `argument` that named it."""
+    frame, _ = frame_and_keys(data, by)
+    for item in columns if estimate is None else (*columns, estimate):
+        for name in [] if isinstance(item, slice | Mapping) else as_list(item):
+            frame.checked(name, argument)
+    return source_of(
+        data, frame.checked(truth, "truth") if truth is None else truth, columns, estimate, weights, by
+    )
 
 
 class Comparison(Resampling):
@@ -24,40 +47,38 @@ class Comparison(Resampling):
 
     def __call__(
         self,
-        data: Any,
-        truth: Any,
-        first: Any,
-        second: Any,
+        data: IntoFrame,
+        truth: Names,
+        first: Model,
+        second: Model,
         *,
-        case_weights: Any = None,
+        case_weights: Name | None = None,
         weights_are: WeightsAre | None = None,
-        by: Any = None,
-        strata: Any = None,
-        clusters: Any = None,
-        **options: Any,
-    ) -> Any:
-        cases = read_cases(data, case_weights, weights_are, by, options)
-        members = self.metric_set.members(cases.options)
+        by: Names | None = None,
+        strata: Names | None = None,
+        clusters: Names | None = None,
+        **options: object,
+    ) -> pd.DataFrame:
+        members = self.metric_set.members(options)
         sources = [
-            model_source(name, cases.data, truth, *self._columns_of(model, name), case_weights, cases.by)
+            model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
             for name, model in (("first", first), ("second", second))
         ]
-        ours, theirs = (cases.prepare(members, source) for source in sources)
-        require_in_memory(ours[0].data.rows, "a comparison resamples rows")
-        keep_shared_rows(ours, theirs)
-        samples = samples_of(ours + theirs, sources[0], strata, clusters, cases)
-        values = run_calls(cases.repeated(ours + theirs))
-        scores = {".first": values[: len(ours)], ".second": values[len(ours) :]}
+        ours, theirs = (read_cases(source, members, weights_are) for source in sources)
+        require_in_memory(ours.plans[0].rows, "a comparison resamples rows")
+        both, count = ours._replace(plans=on_shared_rows(ours.plans, theirs.plans)), len(members)
+        samples, values = samples_of(both, sources[0], strata, clusters), both.estimates()
+        scores = {".first": values[:count], ".second": values[count:]}
         differences = list(map(r_arithmetic(np.subtract), *scores.values()))
-        intervals = self.interval_columns(ours + theirs, differences, samples, group_count(sources[0]))
-        return tidy_table(ours, differences, sources[0], intervals | scores)
+        intervals = self.interval_columns(both.plans, differences, samples, sources[0].n_groups)
+        return tidy_table(ours.plans, differences, sources[0], intervals | scores)
 
     def statistic(self, values: Array) -> Array:
         return np.asarray(np.subtract(*np.split(values, 2, axis=-1)))
 
-    def _columns_of(self, model: Any, name: str) -> tuple[tuple[Any, ...], Any]:
+    def _columns_of(self, model: object, name: str) -> tuple[tuple[object, ...], object]:
         """A model as a set's ``*columns`` and ``estimate``."""
-        takes_columns = {record.kind.takes_columns for record in self.metric.metrics}
+        takes_columns = {record.kind.takes_columns for record in self.metric_set.metrics}
         if isinstance(model, Mapping) and model and set(model) <= set(_PARTS_OF_A_MODEL):
             return (model["columns"],) if "columns" in model else (), model.get("estimate")
         if len(takes_columns) > 1:
@@ -68,28 +89,26 @@ class Comparison(Resampling):
         return ((model,), None) if True in takes_columns else ((), model)
 
 
-def keep_shared_rows(first: Sequence[Call], second: Sequence[Call]) -> None:
-    """Where only one model lacks a prediction, make the row missing for the other too."""
-    masked: dict[Rows, Data] = {}
+def on_shared_rows(first: Sequence[Plan], second: Sequence[Plan]) -> list[Plan]:
+    """Both models' plans. Where only one model lacks a prediction, the row is missing for the other too."""
+    masked: dict[Rows, Rows] = {}
     most = 0
-    for pair in zip(first, second, strict=True):
-        _check_alike(*pair)
-        if not (unpaired := _lacking_in_one(pair[0].data.rows, pair[1].data.rows)).any():
+    for ours, theirs in zip(first, second, strict=True):
+        _check_alike(ours.call, theirs.call)
+        if ours.rows in masked or not (unpaired := _lacking_in_one(ours.rows, theirs.rows)).any():
             continue
-        if pair[0].options.get("na_rm", True):  # otherwise nothing is left out: the result is NA
+        if ours.call.options.get("na_rm", True):  # otherwise nothing is left out: the result is NA
             most = max(most, int(np.count_nonzero(unpaired)))
-        for call in pair:
-            if call.data.rows not in masked:
-                masked[call.data.rows] = _without_truth(call.data, unpaired)
-            call.data = masked[call.data.rows]
+        masked |= {rows: without_truth(rows, unpaired) for rows in (ours.rows, theirs.rows)}
     if most:
         warn(
             f"Only one of `first` and `second` has a prediction in {most:,} of the rows. Both leave those out."
         )
+    return [plan._replace(rows=masked.get(plan.rows, plan.rows)) for plan in (*first, *second)]
 
 
 def _check_alike(first: Call, second: Call) -> None:
-    ours, theirs = first.data.levels.names, second.data.levels.names
+    ours, theirs = first.levels.names, second.levels.names
     if ours != theirs:
         raise InputError(
             f"With `first` the classes are {listing(ours)}, but with `second` they are {listing(theirs)}. "
@@ -112,17 +131,13 @@ def _lacking_in_one(first: Rows, second: Rows) -> Array:
     return lacking
 
 
-def _without_truth(data: Data, marks: Array) -> Data:
-    return Data(without_truth(data.rows, marks), data.names, data.levels, data.scores, data.groups)
-
-
 def compare(
-    metric: Any,
+    metric: MetricLike,
     times: int = 2000,
     level: float = 0.95,
     seed: int | None = None,
     *,
-    method: str = "percentile",
+    method: Method = "percentile",
 ) -> Comparison:
     """Compare two models on the same rows, by any metric or set. The options are those of `bootstrap`.
 

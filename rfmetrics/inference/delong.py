@@ -1,16 +1,15 @@
 """DeLong's variance of the ROC AUC, from one sort of each model's scores."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rfmetrics.engine.metric import Call
+from rfmetrics.engine.plan import Plan, prepare
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.calls import model_source
-from rfmetrics.inference.comparison import keep_shared_rows
-from rfmetrics.inference.limits import confidence_level, normal_multiplier
+from rfmetrics.inference.comparison import model_source, on_shared_rows
 from rfmetrics.inference.samples import require_in_memory
+from rfmetrics.inputs.options import confidence_level, normal_multiplier
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import Contrast
@@ -19,6 +18,7 @@ from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.typing import EventLevel, IntoFrame, Name, Names
 from rfmetrics.yardstick.prob_areas import ROC_AUC
 
 
@@ -26,24 +26,17 @@ def _outranked_by(scored: Scored) -> Array:
     """For each row, how many rows of the other class score higher. A tie counts as half."""
     ranking = Ranking(scored, keep_rows=True)
     assert ranking.rows is not None
-    counts, start = np.empty(len(ranking.rows)), 0
-    for steps in ranking.steps():
-        ties = np.diff(steps.rank, prepend=start - 1)
-        ranks = slice(start, start := steps.rank[-1] + 1)
-        negatives, positives = (
-            (steps.fp + steps.fp_above).repeat(ties),
-            (steps.tp + steps.tp_above).repeat(ties),
-        )
-        counts[ranking.rows[ranks]] = np.where(ranking.positive[ranks], negatives, positives) / 2
+    positives, negatives = ranking.weight_above()
+    counts = np.empty(len(positives))
+    counts[ranking.rows] = np.where(ranking.positive, negatives, positives)
     return counts
 
 
 @r_arithmetic
-def _areas_and_error(calls: Sequence[Call]) -> tuple[list[Array], Array]:
+def _areas_and_error(plans: Sequence[Plan]) -> tuple[list[Array], Array]:
     """By group: the only model's AUC, or both and then their difference; and the last one's standard error."""
-    call = calls[0]
-    rows = call.data.rows
-    scored = [Contrast(call.event).select(each.data.rows) for each in calls]
+    call, rows, _, keeps_missing = plans[0]
+    scored = [Contrast(call.event).select(plan.rows) for plan in plans]
     counts = [_outranked_by(model) for model in scored]
     positive, groups = scored[0].positive, scored[0].groups
     sides = positive.astype(np.intp) if groups is None else 2 * groups.astype(np.intp) + positive
@@ -55,8 +48,10 @@ def _areas_and_error(calls: Sequence[Call]) -> tuple[list[Array], Array]:
     # A row's placement is its count as a share of the other class.
     variance = (squares / (sizes - 1) / sizes / sizes[:, ::-1] ** 2).sum(axis=1)
     areas = [np.bincount(sides, count, 2 * rows.n_groups)[::2] / sizes.prod(axis=1) for count in counts]
-    if call.keeps_missing:
-        call.silenced = np.ravel(sum(summarise(each.data.rows, [MISSING])[0].counts for each in calls)) > 0
+    if keeps_missing:
+        call = call._replace(
+            silenced=np.ravel(sum(summarise(plan.rows, [MISSING])[0].counts for plan in plans)) > 0
+        )
         sizes = sizes * ~call.silenced[:, None]
     fewest = sizes.min(axis=1)
     call.warn_if(fewest < 2, "a class has fewer than two rows, so DeLong's variance is undefined.")
@@ -84,16 +79,16 @@ def _columns(areas: list[Array], error: Array, level: float) -> tuple[Array, dic
 
 
 def delong(
-    data: Any,
-    truth: Any,
-    first: Any,
-    second: Any = None,
+    data: IntoFrame,
+    truth: Name,
+    first: Name,
+    second: Name | None = None,
     *,
     level: float = 0.95,
     na_rm: bool = True,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> pd.DataFrame:
     """The ROC AUC of two classes with DeLong's interval, or the paired test of two models.
 
     `first` and `second` name columns of scores for the event. A row's placement is the share of the other class
@@ -111,17 +106,17 @@ def delong(
     level = confidence_level(level)
     models = {"first": first} if second is None else {"first": first, "second": second}
     sources = [model_source(name, data, truth, (model,), None, None, by) for name, model in models.items()]
-    calls = []
+    plans = []
     for source in sources:
-        scores = source.read(ROC_AUC.kind)
+        scores = source.read(ROC_AUC, {})
         require_in_memory(scores.rows, "delong() needs the rank of every row")
         if (classes := len(scores.levels.names)) > 2:
             raise InputError(
                 f"`truth` has {classes} classes, but DeLong's method is for two. Use rf.bootstrap(ys.roc_auc) or "
                 "rf.compare(ys.roc_auc)."
             )
-        calls.append(ROC_AUC.prepare(scores, {"na_rm": na_rm, "event_level": event_level}))
-    if len(calls) == 2:
-        keep_shared_rows(calls[:1], calls[1:])
-    estimate, columns = _columns(*_areas_and_error(calls), level)
-    return tidy_table(calls[:1], [estimate], sources[0], {name: [x] for name, x in columns.items()})
+        plans.append(prepare(ROC_AUC, scores, {"na_rm": na_rm, "event_level": event_level}))
+    if len(plans) == 2:
+        plans = on_shared_rows(plans[:1], plans[1:])
+    estimate, columns = _columns(*_areas_and_error(plans), level)
+    return tidy_table(plans[:1], [estimate], sources[0], {name: [x] for name, x in columns.items()})

@@ -1,18 +1,15 @@
 """Case weights that count rows: telling them from importances, and scoring the rows that they stand for."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, get_args
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from rfmetrics.containers.from_dask import PartitionedFrame
-from rfmetrics.engine.metric import Call, Metric
-from rfmetrics.engine.source import Source
-from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.numbers import as_weights
+from rfmetrics.engine.plan import Plan, run
+from rfmetrics.engine.source import Member, Source, TableSource
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, Values
 
 WeightsAre = Literal["frequency", "importance"]
 
@@ -23,58 +20,60 @@ _MOST_CASES = 2**53
 
 
 class Cases(NamedTuple):
-    """A call's `data`, `by` and `options`. If the weights are `counted`, rows of frequency 0 are gone.
+    """The `plans` of a call. If its weights are `counted`, and in memory, they are the `frequencies`.
 
-    `frequencies` are then those of the rows that are left, unless they are on Dask.
+    A metric that would not take frequencies as repeats does not see them.
     """
 
-    data: Any
-    by: Any
-    options: Mapping[str, Any]
+    plans: list[Plan]
     counted: bool = False
     frequencies: Array | None = None
 
-    def prepare(self, members: Sequence[tuple[Metric, Mapping[str, Any]]], source: Source) -> list[Call]:
-        """The calls. A metric that would not take frequencies as repeats does not see them."""
-        calls = []
-        for metric, options in members:
-            data = source.read(metric.kind, metric.within)
-            if self.counted and not metric.weights_repeat_rows:
-                data = Data(data.rows.map(_unweighted), data.names, data.levels, data.scores, data.groups)
-            calls.append(metric.prepare(data, options))
-        return calls
-
-    def repeated(self, calls: Sequence[Call]) -> list[Call]:
-        """The calls that give the estimates: those that did not see the frequencies get repeated rows."""
-        if self.frequencies is None:
-            return list(calls)
-        return [c if c.metric.weights_repeat_rows else _on_repeats(c, self.frequencies) for c in calls]
+    def estimates(self) -> list[Values]:
+        """The metrics that did not see the frequencies get repeated rows."""
+        counts = self.frequencies
+        return run(
+            [
+                p if counts is None or p.call.metric.weights_repeat_rows else _on_repeats(p, counts)
+                for p in self.plans
+            ]
+        )
 
 
-def read_cases(
-    data: Any, case_weights: Any, weights_are: WeightsAre | None, by: Any, options: Mapping[str, Any]
-) -> Cases:
+def read_cases(source: Source, members: Sequence[Member], weights_are: WeightsAre | None) -> Cases:
     """Settle what the weights mean, or refuse to guess."""
-    if weights_are is not None:
-        choice(weights_are, "weights_are", get_args(WeightsAre))
-        if case_weights is None:
-            raise InputError(
-                "`weights_are` was given without `case_weights`. Name the column of weights, or leave it out."
-            )
-    if case_weights is None or weights_are == "importance":
-        return Cases(data, by, options)
-    source = Source(data, None, (), None, case_weights, by)
-    weights = as_weights(source.column(case_weights, "case_weights"), "case_weights")
-    if weights_are is None:
-        if (weights > 1).any() and not (weights > np.floor(weights)).any():
-            raise InputError(
-                "`case_weights` are whole numbers, which could be counts or importances, and the interval depends "
-                'on which. Pass weights_are="frequency" if a row of weight 5 stands for 5 observed cases, or '
-                'weights_are="importance" if it is one case that matters 5 times as much.'
-            )
-        return Cases(data, by, options)
-    whole_counts(weights)
-    return Cases(data, by, options, True, None if isinstance(source.frame, PartitionedFrame) else weights)
+    data = [source.read(*member) for member in members]
+    columns = {options.get("case_weights", source.selected.weights) for _, options in members}
+    if (
+        weights_are is not None
+        and choice(weights_are, "weights_are", get_args(WeightsAre))
+        and columns == {None}
+    ):
+        raise InputError(
+            "`weights_are` was given without `case_weights`. Name the column of weights, or leave it out."
+        )
+    weights = [own.rows.weights for own in data if own.rows.weights is not None and own.rows.in_memory]
+    if weights_are is None and not isinstance(source, TableSource) and any(map(_could_be_counts, weights)):
+        raise InputError(
+            "`case_weights` are whole numbers, which could be counts or importances, and the interval depends "
+            'on which. Pass weights_are="frequency" if a row of weight 5 stands for 5 observed cases, or '
+            'weights_are="importance" if it is one case that matters 5 times as much.'
+        )
+    if weights_are != "frequency":
+        return Cases(source.plans(members, data))
+    if len(columns) > 1:
+        raise InputError(
+            "Frequencies count the rows of every member, but a tweak has other `case_weights`. Call it alone."
+        )
+    data = [
+        own if metric.weights_repeat_rows else own._replace(rows=own.rows.map(_unweighted))
+        for (metric, _), own in zip(members, data, strict=True)
+    ]
+    return Cases(source.plans(members, data), True, weights[0] if weights else None)
+
+
+def _could_be_counts(weights: Array) -> bool:
+    return bool((weights > 1).any() and not (weights > np.floor(weights)).any())
 
 
 def whole_counts(weights: Array) -> Array:
@@ -104,9 +103,9 @@ def _unweighted(rows: Rows) -> Rows:
     return without_truth(rows, np.isnan(rows.weights)).replace(weights=None)
 
 
-def _on_repeats(call: Call, frequencies: Array) -> Call:
-    data, repeats = (
-        call.data,
+def _on_repeats(plan: Plan, frequencies: Array) -> Plan:
+    call, repeats = (
+        plan.call,
         whole_counts(frequencies) + np.isnan(frequencies),
     )  # a missing row stays, for `na_rm`
     if repeats.sum() > MOST_REPEATED_ROWS:
@@ -114,8 +113,4 @@ def _on_repeats(call: Call, frequencies: Array) -> Call:
             f"`case_weights` count {repeats.sum():,} rows, but {call.metric.name}() needs each of them written "
             f"out, and the limit is {MOST_REPEATED_ROWS:,}. Leave that metric out, or score a sample of the rows."
         )
-    index = np.arange(len(repeats)).repeat(repeats)
-    groups = None if data.groups is None else data.groups._replace(codes=data.groups.codes[index])
-    return call.metric.prepare(
-        Data(data.rows.take(index), data.names, data.levels, data.scores, groups), call.options
-    )
+    return plan.on(plan.rows.take(np.arange(len(repeats)).repeat(repeats)), call.groups)

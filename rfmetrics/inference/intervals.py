@@ -1,14 +1,12 @@
 """Bootstrap intervals for any metric."""
 
-from typing import Any
+import pandas as pd
 
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.source import Source
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.calls import frame_or_table_calls
-from rfmetrics.inference.frequencies import Cases, WeightsAre, read_cases
-from rfmetrics.inference.resampling import Resampling
-from rfmetrics.inference.samples import group_count, samples_of
+from rfmetrics.inference.frequencies import WeightsAre, read_cases
+from rfmetrics.inference.resampling import Method, Resampling
+from rfmetrics.inference.samples import samples_of
+from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names
 
 
 class Bootstrap(Resampling):
@@ -16,41 +14,31 @@ class Bootstrap(Resampling):
 
     def __call__(
         self,
-        data: Any,
-        truth: Any = None,
-        *columns: Any,
-        estimate: Any = None,
-        case_weights: Any = None,
+        data: IntoTable,
+        truth: Names | None = None,
+        *columns: ColumnRange,
+        estimate: Estimate | None = None,
+        case_weights: Name | None = None,
         weights_are: WeightsAre | None = None,
-        by: Any = None,
-        strata: Any = None,
-        clusters: Any = None,
-        **options: Any,
-    ) -> Any:
-        metrics, cases = self.metric_set, Cases(data, by, options)
-        if truth is not None or case_weights is None:  # a table with weights has its own refusal
-            cases = read_cases(data, case_weights, weights_are, by, options)
-        source: Source | None
-        if cases.counted:
-            source = metrics.source(cases.data, truth, columns, estimate, case_weights, cases.by)
-            calls = cases.prepare(metrics.members(cases.options), source)
-        else:
-            calls, source = frame_or_table_calls(
-                metrics, data, truth, columns, estimate, case_weights, by, options
-            )
-        samples = samples_of(calls, source, strata, clusters, cases)
-        estimates = run_calls(cases.repeated(calls))
-        more = self.interval_columns(calls, estimates, samples, group_count(source))
-        return tidy_table(calls, estimates, source, more)
+        by: Names | None = None,
+        strata: Names | None = None,
+        clusters: Names | None = None,
+        **options: object,
+    ) -> pd.DataFrame:
+        source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
+        cases = read_cases(source, self.metric_set.members(options), weights_are)
+        samples, estimates = samples_of(cases, source, strata, clusters), cases.estimates()
+        more = self.interval_columns(cases.plans, estimates, samples, source.n_groups)
+        return tidy_table(cases.plans, estimates, source, more)
 
 
 def bootstrap(
-    metric: Any,
+    metric: MetricLike,
     times: int = 2000,
     level: float = 0.95,
     seed: int | None = None,
     *,
-    method: str = "percentile",
+    method: Method = "percentile",
 ) -> Bootstrap:
     """Give a metric, or a set, bootstrap intervals. R's yardstick has no counterpart.
 

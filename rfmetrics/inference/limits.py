@@ -1,46 +1,29 @@
 """From replicates to an interval. Every array has a last axis of statistics."""
 
-from statistics import NormalDist
-from typing import Any
-
 import numpy as np
 
 from rfmetrics.inference.designs import Jackknife
-from rfmetrics.inputs.options import number
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.inputs.options import normal_multiplier
+from rfmetrics.summaries.moments import moments_of_lines
+from rfmetrics.summaries.ordered import type_7_quantiles
 from rfmetrics.summaries.rows import Array
 
 # A replicate this many standard errors from the estimate differs from it only by rounding.
 _SAME = 1e-7
 
 
-def confidence_level(level: Any) -> float:
-    """Check the `level` argument."""
-    if not 0 < number(level, "level") < 1:
-        raise InputError(f"`level` is {level!r}. Use a share between 0 and 1, such as 0.95.")
-    return float(level)
-
-
-def normal_multiplier(level: float) -> float:
-    """How many standard errors a normal interval reaches to each side."""
-    return -NormalDist().inv_cdf((1 - level) / 2)
-
-
-def standard_error(replicates: Array, defined: Array) -> Array:
-    """The standard deviation of the replicates that are not NaN; `defined` counts them."""
-    missing = np.isnan(replicates)
-    deviations = np.where(missing, 0.0, replicates - np.fmin.reduce(replicates, axis=0))
-    deviations = np.where(missing, 0.0, deviations - deviations.sum(axis=0) / defined)
-    return np.asarray(np.sqrt(np.square(deviations).sum(axis=0) / (defined - 1)))
+def standard_error(replicates: Array) -> Array:
+    """The standard deviation of the replicates that are not NaN. Exactly 0 if they are all the same."""
+    return np.asarray(np.sqrt(moments_of_lines((replicates - np.fmin.reduce(replicates, axis=0)).T).variance))
 
 
 def quantiles(replicates: Array, defined: Array, shares: Array) -> Array:
     """R's default quantiles of the replicates that are not NaN, at shares that may differ by statistic."""
-    ranked = np.sort(replicates, axis=0)
-    below, fraction = np.divmod(np.nan_to_num(shares) * np.maximum(defined - 1, 0), 1)
-    low, high = (np.take_along_axis(ranked, at.astype(np.intp), 0) for at in (below, below + (fraction > 0)))
-    between = np.where(low == high, low, low * (1 - fraction) + high * fraction)
-    return np.where(np.isnan(shares), np.nan, between)
+    starts = np.arange(replicates.shape[1]) * len(replicates)
+    found = type_7_quantiles(
+        np.sort(replicates.T).ravel(), starts, np.maximum(defined, 1), np.nan_to_num(shares)
+    )
+    return np.where(np.isnan(shares), np.nan, found)
 
 
 def percentile_shares(level: float) -> Array:
@@ -55,7 +38,7 @@ def bca_shares(level: float, estimates: Array, replicates: Array, defined: Array
     """
     from scipy.special import ndtr, ndtri
 
-    slack = _SAME * np.nan_to_num(standard_error(replicates, defined))
+    slack = _SAME * np.nan_to_num(standard_error(replicates))
     same = np.isclose(replicates, estimates, rtol=1e-14, atol=slack)
     bias = ndtri((((replicates < estimates) & ~same).sum(axis=0) + same.sum(axis=0) / 2) / defined)
     reach = bias + np.array([[-1], [1]]) * normal_multiplier(level)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rfmetrics.engine.batches import CELLS_PER_BATCH
-from rfmetrics.engine.metric import Call, Metric
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.plan import CELLS_PER_BATCH
 from rfmetrics.inference.designs import Design, Units
 from rfmetrics.summaries.blocks import slices
 from rfmetrics.summaries.confusion import CONFUSION

@@ -5,42 +5,46 @@ just wide enough that the limits they give for all pairwise differences hold at 
 largest. Arrays are `[part, subgroup, class]`, with a class axis of length 1 unless the metric is per class.
 """
 
-from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from rfmetrics.engine.metric import Call
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.plan import Plan
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import Design
+from rfmetrics.inference.one_class import OfOneClass
 from rfmetrics.inference.proportions import ROUNDING, effective_trials, score_limits
 from rfmetrics.inference.replicates import GroupRun, score_counts
+from rfmetrics.summaries.moments import Moments, moments_of_lines
 from rfmetrics.summaries.rows import Array, Rows
-from rfmetrics.yardstick.fairness import Groupwise
+from rfmetrics.yardstick.fairness import Compared, InSubgroups, widest_range
 
 #: How often `range_limits` scores the resamples. Keeping them instead would take subgroups x `times` numbers.
 PASSES = 2
 
 
-def is_range(call: Call) -> bool:
-    """Whether the call, or its part for each class, gives the widest range of some proportions."""
-    metric = (call.parts[0] if call.parts and call.axis is not None else call).metric
-    return isinstance(metric, Groupwise) and metric.is_range
+def _binary(plan: Plan) -> list[Plan]:
+    """The plans of a metric that is called once for each class."""
+    return [request.plan for request in plan.requests if isinstance(request, OfOneClass)]
+
+
+def is_range(plan: Plan) -> bool:
+    """Whether the plan, or its part for each class, gives the widest range of some proportions."""
+    return (_binary(plan) or [plan])[0].call.metric.formula is widest_range
 
 
 def range_limits(run: GroupRun, times: int, level: float) -> list[Array]:
     """`[lower or upper, class]` for each call of the run. The limits of all its calls hold together."""
     models = [
-        _subgroups(call, rows, run.sample.design)
-        for call, rows in zip(run.calls, run.sample.rows, strict=True)
+        _subgroups(plan, rows, run.sample.design)
+        for plan, rows in zip(run.plans, run.sample.rows, strict=True)
     ]
-    run = replace(run, calls=[model.call for model in models])
+    run = replace(run, plans=[model.plan for model in models])
     trials = np.concatenate([model.trials for model in models])
-    rates = score_counts(run.calls, run.sample.rows, run.sample.design.observed[None]).reshape(trials.shape)
+    rates = score_counts(run.plans, run.sample.rows, run.sample.design.observed[None]).reshape(trials.shape)
     errors = _standard_errors(run, times, rates)
     varies = (errors > ROUNDING) & (rates > 0) & (rates < 1)
     trials = np.where(varies, rates * (1 - rates) / errors**2, trials)
@@ -85,48 +89,40 @@ def _widest_reach(low: Array, high: Array) -> Array:
 
 
 def _standard_errors(run: GroupRun, times: int, rates: Array) -> Array:
-    count, total, squares = np.zeros((3, *rates.shape))
-    for batch in run.replicates(times):
-        deviations = batch.reshape(-1, *rates.shape) - rates
-        count += (~np.isnan(deviations)).sum(axis=0)
-        total += np.nansum(deviations, axis=0)
-        squares += np.nansum(deviations**2, axis=0)
-    return np.asarray(np.sqrt((squares - total**2 / count) / (count - 1)))
+    moments = reduce(Moments.merge, (moments_of_lines(batch.T) for batch in run.replicates(times)))
+    return np.asarray(np.sqrt(moments.variance).reshape(rates.shape))
 
 
 class _Subgroups(NamedTuple):
-    """A call that gives every subgroup's rates in place of their range, and the trials behind those rates."""
+    """A plan that gives every subgroup's rates in place of their range, and the trials behind those rates."""
 
-    call: Call
+    plan: Plan
     trials: Array
 
 
-def _subgroups(call: Call, rows: Rows, design: Design) -> _Subgroups:
-    assert call.data.groups is not None
-    assert rows.groups is not None
-    present, codes = np.unique(rows.groups, return_inverse=True)
-    rows = rows.replace(groups=codes, n_groups=len(present))
-    keys = pd.Index(call.data.groups.keys[call.metric.within].codes[present])
-    if call.axis is not None:
-        probe = copy(call)
-        probe.parts = [_without_range(part, keys) for part in call.parts]
-        trials = [effective_trials(part.metric, call, rows, design) for part in call.parts[0].parts]
-        return _Subgroups(probe, np.array(trials))
+def _subgroups(plan: Plan, rows: Rows, design: Design) -> _Subgroups:
+    assert rows.subgroups is not None
+    present, codes = np.unique(rows.subgroups, return_inverse=True)
+    rows, binary = rows.replace(groups=codes, n_groups=len(present)), _binary(plan)
+    (split,) = (binary or [plan])[0].requests
+    assert isinstance(split, InSubgroups)
+    parts = [part.call for part in split.plans]
+    if binary:
+        probes = [OfOneClass(_without_range(own, present), code) for code, own in enumerate(binary)]
+        trials = [effective_trials(part.metric, plan.call, rows, design) for part in parts]
+        return _Subgroups(plan._replace(requests=probes), np.array(trials))
     # An average over classes is at least as sure as the rate of its rarest class.
-    trials = [np.fmin.reduce(effective_trials(part.metric, part, rows, design), -1) for part in call.parts]
-    return _Subgroups(_without_range(call, keys), np.array(trials)[..., None])
+    trials = [np.fmin.reduce(effective_trials(part.metric, part, rows, design), -1) for part in parts]
+    return _Subgroups(_without_range(plan, present), np.array(trials)[..., None])
 
 
-def _without_range(call: Call, keys: pd.Index) -> Call:
-    probe = copy(call)
-    probe.metric = replace(call.metric, formula=partial(_by_subgroup, keys))
-    return probe
+def _without_range(plan: Plan, present: Array) -> Plan:
+    metric = replace(plan.call.metric, formula=partial(_by_subgroup, present))
+    return plan._replace(call=plan.call._replace(metric=metric))
 
 
-def _by_subgroup(keys: pd.Index, call: Call, values: Array, starts: Sequence[int]) -> Array:
+def _by_subgroup(present: Array, call: Call, compared: Compared) -> Array:
     """`[resample, part, subgroup]`, with NaN where a resample lacks the subgroup."""
-    assert call.data.groups is not None
-    resample, subgroup = (key.codes for key in call.data.groups.keys.values())
-    table = np.full((len(starts), len(values), len(keys)), np.nan)
-    table[resample, :, keys.get_indexer(subgroup)] = values.T
+    table = np.full((compared.group[-1] + 1, len(compared.values), len(present)), np.nan)
+    table[compared.group, :, present.searchsorted(compared.subgroup)] = compared.values.T
     return table

@@ -4,11 +4,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import Any
+from typing import Literal, get_args
 
 import numpy as np
 
-from rfmetrics.engine.metric import Call, metrics_of
+from rfmetrics.engine.metric import metrics_of
+from rfmetrics.engine.plan import Plan
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS
@@ -16,18 +17,22 @@ from rfmetrics.inference.proportions import exact_limits
 from rfmetrics.inference.ranges import PASSES, is_range, range_limits
 from rfmetrics.inference.replicates import MOST_TIMES, GroupRun
 from rfmetrics.inference.samples import Sample
-from rfmetrics.inputs.options import choice, number
+from rfmetrics.inputs.options import choice, confidence_level, number
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values, r_arithmetic
+from rfmetrics.typing import MetricLike
 
+Method = Literal["percentile", "bca"]
 _SECONDS_BEFORE_BAR = 2
 
 
 class Resampling:
     """A metric or set, and how to resample it."""
 
-    def __init__(self, metric: Any, times: int, level: float, seed: int | None, method: str) -> None:
+    def __init__(
+        self, metric: MetricLike, times: int, level: float, seed: int | None, method: Method
+    ) -> None:
         if isinstance(metric, Resampling):
             raise InputError("`metric` has intervals already. Pass the metric itself, such as ys.accuracy.")
         records = metrics_of(metric, "metric")
@@ -36,20 +41,16 @@ class Resampling:
                 f"`metric` holds {ordered[0]}(), which depends on the order of the rows, and resampling destroys "
                 "that order. Leave it out, or use ys.mae."
             )
-        self.metric = metric
+        self.metric_set = metric if isinstance(metric, MetricSet) else MetricSet(records)
         self.times = int(number(times, "times", 2, MOST_TIMES, whole=True))
-        self.level = limits.confidence_level(level)
+        self.level = confidence_level(level)
         if seed is not None:
             number(seed, "seed", 0, whole=True)
         self.seed = None if seed is None else int(seed)
-        self.method = choice(method, "method", ("percentile", "bca"))
-
-    @property
-    def metric_set(self) -> MetricSet:
-        return self.metric if isinstance(self.metric, MetricSet) else MetricSet(self.metric.metrics)
+        self.method = choice(method, "method", get_args(Method))
 
     def __repr__(self) -> str:
-        names = ", ".join(record.name for record in self.metric.metrics)
+        names = ", ".join(record.name for record in self.metric_set.metrics)
         settings = f"times={self.times}, level={self.level}, seed={self.seed}, method={self.method!r}"
         return f"{type(self).__name__}({names}, {settings})"
 
@@ -59,25 +60,26 @@ class Resampling:
 
     @r_arithmetic
     def interval_columns(
-        self, calls: Sequence[Call], estimates: Sequence[Values], samples: Iterable[Sample], n_groups: int
+        self, plans: Sequence[Plan], estimates: Sequence[Values], samples: Iterable[Sample], n_groups: int
     ) -> dict[str, list[Array]]:
         """The columns that follow ``.estimate``, each with a piece for every one of the `estimates`."""
         if n_groups == 0:
             return {}
+        plans = [plan.on(plan.rows).quiet() for plan in plans]
         pieces = [np.reshape(values, (n_groups, -1)) for values in estimates]
         observed = np.hstack(pieces)
         found, undefined = np.full((3, *observed.shape), NA), np.zeros(observed.shape, np.int64)
         entropy = np.random.SeedSequence(self.seed).entropy
         widths = [piece.shape[1] for piece in pieces]
         spans = [slice(end - width, end) for end, width in zip(accumulate(widths), widths, strict=True)]
-        passes = 1 + PASSES * sum(map(is_range, calls[: len(pieces)]))
+        passes = 1 + PASSES * sum(map(is_range, plans[: len(pieces)]))
         steps = passes * self.times + MOST_JACKKNIFE_RUNS * (self.method == "bca")
         with _progress(n_groups * steps) as advance:
             for group, sample in enumerate(samples):
                 if np.isnan(observed[group]).all() or sample.design.stratum_sizes.max(initial=0) < 2:
                     advance(steps)
                     continue
-                run = GroupRun(calls, sample, entropy, group, advance)
+                run = GroupRun(plans, sample, entropy, group, advance)
                 found[:, group], undefined[group] = self._interval(run, observed[group])
                 for position, span in enumerate(spans):
                     own = self._own_limits(run.only(slice(position, None, len(spans))), observed[group, span])
@@ -85,10 +87,10 @@ class Resampling:
                         np.copyto(found[1:, group, span], own, where=~np.isnan(own).any(axis=0))
         undefined[np.isnan(observed)] = 0
         found[np.isnan(found) | np.isnan(observed)] = NA
-        names = np.repeat([call.metric.name for call in calls[: len(pieces)]], widths)
+        names = np.repeat([plan.call.metric.name for plan in plans[: len(pieces)]], widths)
         constant = (found[0] == 0) & (found[1] == found[2])
         self._report(names, undefined, np.isnan(found[1]) & ~np.isnan(observed), constant)
-        if opaque := [c.metric.name for c in calls if c.metric.within is not None and not is_range(c)]:
+        if opaque := [p.call.metric.name for p in plans if p.rows.subgroups is not None and not is_range(p)]:
             warn(
                 f"The interval of {listing(dict.fromkeys(opaque))} holds only if `aggregate` is smooth, as a mean is. "
                 "Noise pushes a range, a least or a greatest value outward, and its interval with it. "
@@ -108,20 +110,20 @@ class Resampling:
             shares = limits.bca_shares(self.level, estimates, replicates, defined, skew)
         else:
             shares = limits.percentile_shares(self.level)
-        errors = limits.standard_error(replicates, defined)
+        errors = limits.standard_error(replicates)
         found = np.vstack([errors, limits.quantiles(replicates, defined, shares)])
         return np.where(defined < 2, np.nan, found), undefined
 
     def _own_limits(self, run: GroupRun, estimates: Array) -> Array | None:
         """Limits in place of the replicates' quantiles, where those mislead. The run has a call for each model."""
-        call, *rivals = run.calls
-        if is_range(call):
+        plan, *rivals = run.plans
+        if is_range(plan):
             own, *theirs = range_limits(run, self.times, self.level)
             lower, upper = own - theirs[0][::-1] if theirs else own
             return np.array([np.minimum(lower, estimates), np.maximum(upper, estimates)])  # despite rounding
-        if rivals or call.metric.trials is None:
+        if rivals or plan.call.metric.trials is None:
             return None
-        return exact_limits(call, run.sample.rows[0], run.sample.design, estimates, self.level)
+        return exact_limits(plan.call, run.sample.rows[0], run.sample.design, estimates, self.level)
 
     def _report(self, names: Array, undefined: Array, lacking: Array, constant: Array) -> None:
         def among(marks: Array) -> str:
@@ -151,7 +153,7 @@ class Resampling:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[int], Any]]:
+def _progress(total: int) -> Iterator[Callable[[int], object]]:
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda done: None
         return

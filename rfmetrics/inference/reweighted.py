@@ -38,13 +38,15 @@ class Reweighted(Deferred):
     @cached_property
     def written_out(self) -> Rows:
         """As ordinary weighted rows, which any summary takes."""
-        if not self.group_shape:
-            return self.base.replace(weights=self.doubles)
-        if (key := ("tiled", self.n_groups)) not in self.base.cache:
-            groups, index = np.divmod(np.arange(self.lines.size), len(self.base))
-            self.base.cache[key] = self.base.take(index).replace(groups=groups, n_groups=self.n_groups)
-        tiled: Rows = self.base.cache[key]
-        return tiled.replace(weights=self.doubles.ravel())
+        rows = self.base
+        if self.group_shape:
+            if (key := ("tiled", self.n_groups)) not in rows.cache:
+                groups, index = np.divmod(np.arange(self.lines.size), len(rows))
+                rows.cache[key] = rows.take(index).replace(groups=groups, n_groups=self.n_groups)
+            rows = rows.cache[key]
+        rows = rows.replace(weights=self.doubles.ravel())
+        # A subgroup that was not drawn is absent, not undefined.
+        return rows if rows.subgroups is None else rows.take(np.flatnonzero(self.counts))
 
     def summarise(self, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
         return [_summarise(rows, requests) for rows, requests in jobs.items()]

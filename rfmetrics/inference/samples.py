@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.metric import Call
-from rfmetrics.engine.source import Source
+from rfmetrics.engine.source import Source, TableSource
 from rfmetrics.inference.designs import Cells, Design, Units
 from rfmetrics.inference.frequencies import Cases, whole_counts
-from rfmetrics.inputs.groups import Groups, group_rows
+from rfmetrics.inputs.groups import Groups, group_rows, groups_in
+from rfmetrics.inputs.selection import as_list
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.confusion import CONFUSION_TABLE, Counts
 from rfmetrics.summaries.grouping import total_weight
 from rfmetrics.summaries.requests import Mergeable, summarise
 from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.typing import Names
 
 _MOST_TABLE_CELLS = 1 << 24
 # Drawing the count of one cell costs about as much as drawing this many rows.
@@ -30,41 +31,37 @@ class Sample(NamedTuple):
     design: Design
 
 
-def group_count(source: Source | None) -> int:
-    """How many groups `by` makes."""
-    return source.groups().size if source is not None and source.keys else 1
-
-
 def members_of_groups(source: Source, length: int) -> list[Array]:
     """The row numbers of each group of `by`."""
-    if not source.keys:
+    if source.groups is None:
         return [np.arange(length)]
-    codes, size, _ = source.groups()
+    codes, size, _ = source.groups
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes, minlength=size).cumsum())[:-1]
 
 
 def samples_of(
-    calls: Sequence[Call], source: Source | None, strata: Any, clusters: Any, cases: Cases
+    cases: Cases, source: Source, strata: Names | None, clusters: Names | None
 ) -> Iterator[Sample]:
     """A sample for each group. Whatever cannot be resampled is refused now, before the first is made."""
-    rows = calls[0].data.rows
-    plain = strata is None and clusters is None
-    if source is None:
+    each = [plan.rows for plan in cases.plans]
+    rows, plain = each[0], strata is None and clusters is None
+    if isinstance(source, TableSource):
         assert rows.weights is not None
         if not plain or (rows.weights % 1).any():
             raise InputError(
                 "`data` is a table, which can be resampled only if it holds whole counts, and without `strata` or "
                 "`clusters`. Pass the frame it was counted from."
             )
-        return _from_tables(rows, len(calls))
+        return _from_tables(rows, len(each))
     if (
         plain
         and rows.predicts_classes
         and (rows.weights is not None) == cases.counted
         and rows.n_groups * rows.classes**2 <= _MOST_TABLE_CELLS
-        and all(call.data.rows is rows and call.metric.within is None for call in calls)
+        and rows.subgroups is None
+        and all(own is rows for own in each)
     ):
-        return _from_tables(rows.map(_counted) if cases.counted else rows, len(calls))
+        return _from_tables(rows.map(_counted) if cases.counted else rows, len(each))
     require_in_memory(
         rows,
         'this call resamples rows, which only plain class metrics avoid, unweighted or with weights_are="frequency"',
@@ -74,7 +71,7 @@ def samples_of(
         _check_clusters(cluster, stratum)
     repeats = None if cases.frequencies is None else whole_counts(cases.frequencies)
     members = members_of_groups(source, len(rows))
-    return (_from_rows(calls, index, stratum, cluster, repeats) for index in members)
+    return (_from_rows(each, index, stratum, cluster, repeats) for index in members)
 
 
 def require_in_memory(rows: Rows, why: str) -> None:
@@ -109,11 +106,9 @@ def _from_tables(rows: Rows, n_calls: int) -> Iterator[Sample]:
         yield Sample([cells] * n_calls, Cells(sizes[filled], np.zeros(len(filled), np.intp)))
 
 
-def _keys(source: Source, names: Any, argument: str) -> Groups | None:
-    if names is None:
-        return None
-    listed = names if isinstance(names, list | tuple) else [names]
-    return group_rows({name: source.column(name, argument) for name in listed}) if listed else None
+def _keys(source: Source, names: Names | None, argument: str) -> Groups | None:
+    listed = [] if names is None else [source.frame.checked(name, argument) for name in as_list(names)]
+    return groups_in(source.frame, listed, argument) if listed else None
 
 
 def _check_clusters(cluster: Groups, stratum: Groups | None) -> None:
@@ -127,7 +122,7 @@ def _check_clusters(cluster: Groups, stratum: Groups | None) -> None:
 
 
 def _from_rows(
-    calls: Sequence[Call], index: Array, stratum: Groups | None, cluster: Groups | None, repeats: Array | None
+    each: Sequence[Rows], index: Array, stratum: Groups | None, cluster: Groups | None, repeats: Array | None
 ) -> Sample:
     if repeats is not None:
         index = index[repeats[index] > 0]
@@ -140,29 +135,26 @@ def _from_rows(
     if cluster is not None:
         codes = pd.factorize(cluster.codes[index])[0]
         design = Units(np.bincount(strata[_one_of_each(codes)]), codes, sizes)
-    elif len(index) > _ROWS_PER_CELL and all(call.data.rows.predicts_classes for call in calls):
-        codes = _equal_rows(calls, index, strata, weighted=sizes is None)
+    elif len(index) > _ROWS_PER_CELL and all(rows.predicts_classes for rows in each):
+        codes = _equal_rows(each, index, strata, weighted=sizes is None)
         examples = _one_of_each(codes)
         cells = np.bincount(strata[examples])
         if sizes is not None or len(cells) * cells.max() * _ROWS_PER_CELL <= len(index):
             index, design = index[examples], Cells(np.bincount(codes, sizes), strata[examples])
-    taken: dict[Rows, Rows] = {}
-    for call in calls:
-        if (rows := call.data.rows) not in taken:
-            own = rows.take(index) if sizes is None else rows.take(index).replace(weights=None)
-            taken[rows] = own if call.metric.within is not None else own.replace(groups=None, n_groups=1)
-    return Sample([taken[call.data.rows] for call in calls], design)
+    changes = {"groups": None, "n_groups": 1} | ({} if sizes is None else {"weights": None})
+    taken = {rows: rows.take(index).replace(**changes) for rows in set(each)}
+    return Sample([taken[rows] for rows in each], design)
 
 
-def _equal_rows(calls: Sequence[Call], index: Array, strata: Array, weighted: bool) -> Array:
+def _equal_rows(each: Sequence[Rows], index: Array, strata: Array, weighted: bool) -> Array:
     """Number the distinct rows, in the order of their strata."""
-    columns = {
-        id(column): column
-        for rows in (call.data.rows for call in calls)
-        for column in (rows.groups, rows.truth, rows.estimate, rows.weights if weighted else None)
+    columns = [
+        column[index]
+        for rows in dict.fromkeys(each)
+        for column in (rows.subgroups, rows.truth, rows.estimate, rows.weights if weighted else None)
         if column is not None
-    }
-    return group_rows({None: strata} | {key: column[index] for key, column in columns.items()}).codes
+    ]
+    return group_rows(dict(enumerate([strata, *columns]))).codes
 
 
 def _one_of_each(codes: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.levels import NO_LEVELS, Levels
 from rfmetrics.inputs.numbers import Scores
+from rfmetrics.summaries.horizons import Horizons
 from rfmetrics.summaries.rows import Rows
 
 YARDSTICK_NAMES = ("truth", "estimate", "case_weights")
@@ -31,8 +32,13 @@ class Data(NamedTuple):
     levels: Levels = NO_LEVELS
     scores: Scores | None = None
     groups: Groups | None = None
-    grid: Grid | None = None
+    grid: Grid | Horizons | None = None
+    subgroups: Groups | None = None
 
-    def grouped(self, groups: Groups) -> "Data":
-        """The same data, in groups."""
-        return self._replace(rows=self.rows.replace(groups=groups.codes, n_groups=groups.size), groups=groups)
+    def grouped(self, groups: Groups | None, subgroups: Groups | None = None) -> "Data":
+        """The same data in groups, and with the subgroups that a metric compares."""
+        if groups is None and subgroups is None:
+            return self
+        changes = {} if groups is None else {"groups": groups.codes, "n_groups": groups.size}
+        rows = self.rows.replace(**changes, subgroups=subgroups and subgroups.codes)
+        return self._replace(rows=rows, groups=groups, subgroups=subgroups)

@@ -18,6 +18,7 @@ from rfmetrics.inputs.partitioned import levels_of_vector
 from rfmetrics.inputs.vectors import cells, flattened
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import kind_of, plain_label
+from rfmetrics.typing import IntoLabels, IntoNumbers, IntoScores
 
 # Float rasters mark no data by the least float32, which programs print with fewer digits than it has.
 _LARGEST_CODE = 1e30
@@ -28,7 +29,7 @@ def declared_levels(levels: object, order: Order = Order.FACTOR) -> Levels:
     return factor_levels(cells(levels, "levels"), "levels", order)
 
 
-def factor(x: Any, levels: Sequence[Any] | None = None, ordered: bool = False) -> pd.Categorical:
+def factor(x: IntoLabels, levels: IntoLabels | None = None, ordered: bool = False) -> pd.Categorical:
     """R's ``factor()``: numbers in numeric order, text in en_US collation.
 
     Values that are not among the given `levels` become missing. Without `levels`, a factor keeps its
@@ -68,7 +69,9 @@ def _relevelled(levels: Levels, column: Column) -> Column:
     return as_labels(column, "x", most=None).relevel(levels).coded.column()
 
 
-def raster_classes(raster: Any, levels: Sequence[Any] | None = None, nodata: Any = None) -> Any:
+def raster_classes(
+    raster: IntoScores, levels: IntoLabels | None = None, nodata: float | IntoNumbers | None = None
+) -> IntoLabels:
     """Declare an array of class codes, of any shape, as classes. `nodata` is a value that is missing, or several.
 
     So are masked cells and xarray's ``_FillValue``. Two rasters must have the same shape and, in xarray, the same
@@ -83,7 +86,7 @@ def raster_classes(raster: Any, levels: Sequence[Any] | None = None, nodata: Any
     """
     column = adapt(raster, "raster")
     declared = None if levels is None else declared_levels(levels)
-    given = [] if nodata is None else cells(nodata if np.ndim(nodata) else [nodata], "nodata")
+    given = [] if nodata is None else cells([nodata] if np.isscalar(nodata) else nodata, "nodata")
     if declared is not None and (both := [value for value in given if declared.find(value) >= 0]):
         raise InputError(f"`nodata` is {both[0]!r}, which is also one of the `levels`. Take it out of them.")
     if isinstance(column, Partitioned):
@@ -93,7 +96,8 @@ def raster_classes(raster: Any, levels: Sequence[Any] | None = None, nodata: Any
         raise InputError("`raster` is not an array of class codes. Pass one, as from frame.to_numpy().")
     flat, dtype = flattened(column), column.values.dtype if column.dictionary is None else np.dtype(object)
     block = _raster_block(declared, [_as_cell(value, dtype) for value in given], flat)
-    return categorical(as_labels(block, "raster").coded, flat.layout)
+    classes: IntoLabels = categorical(as_labels(block, "raster").coded, flat.layout)
+    return classes
 
 
 def _as_cell(nodata: object, dtype: np.dtype[Any]) -> object:

@@ -1,12 +1,13 @@
 """R's ``group_by()``: factor levels or the C locale give the order, and the missing group is kept and last."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Coded, Column, Dictionary, Order, occurring
+from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.encoding import encode
 from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
@@ -24,12 +25,14 @@ class Groups(NamedTuple):
         """The keys of the groups in `index`, each in its column's own type."""
         return {name: key.take(index).decoded() for name, key in self.keys.items()}
 
-    def outer_starts(self) -> Array:
-        """Where each run of groups that share all keys but the last begins."""
-        changes = np.arange(self.size) == 0
-        for key in list(self.keys.values())[:-1]:
-            changes[1:] |= key.codes[1:] != key.codes[:-1]
-        return np.flatnonzero(changes)
+    def take(self, index: Array) -> "Groups":
+        """The keys of some groups, without rows."""
+        return Groups(index[:0], len(index), {name: key.take(index) for name, key in self.keys.items()})
+
+
+def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> Groups:
+    """The groups that some columns of a frame make."""
+    return group_rows({key: frame.column(key, argument) for key in keys})
 
 
 def group_rows(columns: Mapping[Hashable, object]) -> Groups:

@@ -56,6 +56,11 @@ def _read_levels(name: str, order: Order, *labels: Hashable) -> tuple[Levels, li
     return levels, None if in_place else new_codes
 
 
+def encoded(name: str, column: Column) -> Column:
+    """The same labels, as codes."""
+    return encode(column, name, MOST_CLASSES).column()
+
+
 def on_levels(levels: Levels, name: str, x: object) -> Column:
     """Labels on levels that were settled beforehand, which must hold them all."""
     labels = as_labels(x, name)

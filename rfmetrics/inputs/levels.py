@@ -12,6 +12,8 @@ from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
 
 #: The most classes a metric takes. Their confusion table fills 128 MiB.
 MOST_CLASSES = 4096
+#: The most numbers in a result that has some for each group and class: 1 GiB.
+MOST_CELLS = 8 * MOST_CLASSES**2
 
 
 @dataclass(frozen=True)

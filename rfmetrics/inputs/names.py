@@ -159,7 +159,7 @@ def column_count(data: Data) -> int:
 def check_column_per_class(data: Data) -> None:
     """Columns pair with levels by position. Refuse a wrong number, and any sign of another order."""
     levels, (truth, estimate) = data.levels, data.names[:2]
-    _check_count(data)
+    check_count(data)
     naming = naming_of(data)
     if naming is not None and naming.contradicts:
         assert data.scores is not None
@@ -182,20 +182,13 @@ def check_column_per_class(data: Data) -> None:
         )
 
 
-def by_name(data: Data, names_required: bool) -> Data:
-    """Match columns to classes by name, as some of R's functions do even for a factor.
-
-    Columns without names pair by position; so do those with other names, unless `names_required`.
-    """
-    if (naming := naming_of(data)) is not None and naming.firm and naming.settles:
-        return _in_level_order(data, naming)
-    check_column_per_class(data)
-    if names_required:
-        require_class_names(data)
-    return data
+def by_name(data: Data) -> Data:
+    """Put columns that are named after the classes in level order, as some of R's functions do even for a factor."""
+    naming = naming_of(data)
+    return _in_level_order(data, naming) if naming is not None and naming.firm and naming.settles else data
 
 
-def require_class_names(data: Data) -> None:
+def require_class_names(data: Data) -> Data:
     """Refuse columns that have names, but not the classes'."""
     if (naming := naming_of(data)) is not None and not naming.settles:
         assert data.scores is not None
@@ -203,6 +196,7 @@ def require_class_names(data: Data) -> None:
             f"The columns of `{data.names[1]}` are {listing(data.scores.names or ())}, but must be named after the "
             f"classes of `{data.names[0]}`: {listing(data.levels.names)}. Rename them, or pass an array in that order."
         )
+    return data
 
 
 def check_event_column(data: Data, event: int, stated: bool | None = None) -> None:
@@ -258,7 +252,8 @@ def check_named_in_order(
         )
 
 
-def _check_count(data: Data) -> None:
+def check_count(data: Data) -> None:
+    """Refuse anything but a column for each class."""
     levels, (truth, estimate) = data.levels.names, data.names[:2]
     if (count := column_count(data)) != len(levels):
         raise InputError(

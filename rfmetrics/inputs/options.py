@@ -3,24 +3,26 @@
 import math
 from collections.abc import Collection
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from rfmetrics.rbase.conditions import InputError, listing
 
+Word = TypeVar("Word", bound=str)
 
-def flag(value: Any, name: str) -> bool:
+
+def flag(value: object, name: str) -> bool:
     """True or False, and nothing that merely converts to one."""
     if value is True or value is False or isinstance(value, np.bool_):
         return bool(value)
     raise InputError(f"`{name}` is {value!r}. Use True or False.")
 
 
-def choice(value: Any, name: str, allowed: Collection[str]) -> str:
+def choice(value: object, name: str, allowed: Collection[Word]) -> Word:
     """One of a few words."""
     if isinstance(value, str) and value in allowed:
-        return value
+        return cast(Word, value)
     raise InputError(f"`{name}` is {value!r}. Use one of {listing(allowed)}.")
 
 
@@ -35,3 +37,17 @@ def number(
         f" to {high:,}" if high < math.inf else " up" * (low > -math.inf)
     )
     raise InputError(f"`{name}` is {value!r}. Use a single {'whole ' * whole}number{limits}.")
+
+
+def confidence_level(level: object, name: str = "level") -> float:
+    """A share strictly between 0 and 1."""
+    if not 0 < (share := number(level, name)) < 1:
+        raise InputError(f"`{name}` is {level!r}. Use a share between 0 and 1, such as 0.95.")
+    return share
+
+
+def normal_multiplier(level: float) -> float:
+    """How many standard errors a normal interval of this level reaches to each side."""
+    from statistics import NormalDist
+
+    return -NormalDist().inv_cdf((1 - level) / 2)

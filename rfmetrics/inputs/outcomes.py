@@ -16,6 +16,7 @@ from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.typing import IntoNumbers
 
 
 class Surv(RowArray):
@@ -31,7 +32,7 @@ class Surv(RowArray):
     Length: 3, dtype: Surv
     """
 
-    def __init__(self, time: Any, event: Any = None) -> None:
+    def __init__(self, time: IntoNumbers, event: IntoNumbers | None = None) -> None:
         self.matrix = _right_censored(time_and_status(time, event, ("time", "event")), "event")
         self._dtype = RowDtype(Surv, ("time", "status"))
 

@@ -12,7 +12,7 @@ from rfmetrics.containers.from_dask import Partitioned, PartitionedFrame, side_b
 from rfmetrics.distributed.rows import PartitionedRows
 from rfmetrics.distributed.tasks import map_and_merge
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, group_rows
+from rfmetrics.inputs.groups import Groups, group_rows, groups_in
 from rfmetrics.inputs.labels import as_labels, on_levels
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.vectors import check_layouts
@@ -27,12 +27,12 @@ def read_parts(
     used: Sequence[Hashable],
     read: Callable[[Frame], Data],
     levels: Mapping[Hashable, Change],
-    groups: Groups | None = None,
+    *groupings: Groups | None,
 ) -> Data:
     """Run `read` on no rows for its checks, and leave it to run on the `used` columns of each part."""
-    empty = read(frame.empty.changed(levels))
-    empty = empty if groups is None else empty.grouped(groups)
-    of_part = partial(_rows_of_part, frame.open, read, levels, groups)
+    empty = read(frame.empty.changed(levels)).grouped(*groupings or [None])
+    used = [*used, *(key for groups in groupings if groups is not None for key in groups.keys)]
+    of_part = partial(_rows_of_part, frame.open, read, levels, groupings)
     return empty._replace(rows=PartitionedRows(empty.rows, frame.parts, used, of_part))
 
 
@@ -40,12 +40,12 @@ def _rows_of_part(
     open: Callable[..., Frame],
     read: Callable[[Frame], Data],
     levels: Mapping[Hashable, Change],
-    groups: Groups | None,
+    groupings: Sequence[Groups | None],
     part: object,
 ) -> Rows:
     frame = open(part)
-    data = read(frame.changed(levels))
-    return (data if groups is None else data.grouped(_numbered_among(groups, frame))).rows
+    numbered = [groups and _numbered_among(groups, frame) for groups in groupings]
+    return read(frame.changed(levels)).grouped(*numbered or [None]).rows
 
 
 def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelled: Sequence[str]) -> Data:
@@ -107,17 +107,15 @@ def _distinct(found: list[list[tuple[Hashable, Levels]]]) -> list[tuple[Hashable
     return list(dict.fromkeys(chain.from_iterable(found)))
 
 
-def groups_of(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> Groups:
-    """The groups that some columns make. On Dask that costs one pass, and gives their keys alone."""
-    if not isinstance(frame, PartitionedFrame):
-        return group_rows({key: frame.column(key, argument) for key in keys})
-    keys = [frame.checked(key, argument) for key in keys]
+def groups_of_parts(frame: PartitionedFrame, keys: Sequence[Hashable]) -> Groups:
+    """The keys of the groups that some columns make, from one pass."""
+    keys = [frame.checked(key, "by") for key in keys]
     groups: Groups = map_and_merge(partial(_keys_of_part, frame.open, keys), _joined_keys, frame.parts(keys))
     return groups
 
 
 def _keys_of_part(open: Callable[..., Frame], keys: Sequence[Hashable], part: object) -> Groups:
-    return groups_of(open(part), keys)._replace(codes=_NO_CODES)
+    return groups_in(open(part), keys)._replace(codes=_NO_CODES)
 
 
 def _joined_keys(parts: Sequence[Groups]) -> Groups:
@@ -130,5 +128,5 @@ def _regrouped(parts: Sequence[Groups]) -> Groups:
 
 
 def _numbered_among(groups: Groups, frame: Frame) -> Groups:
-    own = groups_of(frame, list(groups.keys))
+    own = groups_in(frame, list(groups.keys))
     return groups._replace(codes=_regrouped([groups, own]).codes[groups.size :].take(own.codes))

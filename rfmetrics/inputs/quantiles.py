@@ -1,19 +1,22 @@
 """Predicted quantiles with their levels."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column
+from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.row_arrays import RowArray
 from rfmetrics.inputs.data import Data, Grid
+from rfmetrics.inputs.kinds import Kind
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import as_matrix, as_numbers
 from rfmetrics.inputs.readers import Reader
+from rfmetrics.inputs.selection import Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.typing import IntoNumbers, IntoScores
 
 
 class QuantilePred(RowArray):
@@ -24,7 +27,7 @@ class QuantilePred(RowArray):
         return np.array(self.dtype.labels)
 
 
-def as_quantile_levels(x: Any, name: str) -> tuple[float, ...]:
+def as_quantile_levels(x: object, name: str) -> tuple[float, ...]:
     """Probabilities in strictly ascending order."""
     levels = as_numbers(x, name, logical=False).astype(np.float64)
     if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
@@ -34,7 +37,7 @@ def as_quantile_levels(x: Any, name: str) -> tuple[float, ...]:
     return tuple(levels.tolist())
 
 
-def quantile_pred(values: Any, quantile_levels: Any) -> QuantilePred:
+def quantile_pred(values: IntoScores, quantile_levels: IntoNumbers) -> QuantilePred:
     """Predicted quantiles: a row of `values` for each case. Mirrors ``hardhat::quantile_pred()``.
 
     There is a column for each of the ascending `quantile_levels`. The result is indexed like a vector and
@@ -69,3 +72,17 @@ def _quantiles(truth: Column, estimate: Column, weights: Array | None, names: Se
 
 #: Numbers against predicted quantiles.
 quantile_data = Reader(_quantiles)
+
+
+def _from_frame(selected: Selection, frame: Frame) -> Data:
+    estimate = selected.estimate_of("quantile")
+    if estimate is None and isinstance(selected.estimate, Mapping):
+        levels = as_quantile_levels(list(selected.estimate), "estimate's keys")
+        names = [frame.checked(name, "estimate") for name in selected.estimate.values()]
+        predicted: object = quantile_pred(as_matrix(frame.select(names), "estimate"), levels)
+    else:
+        predicted = frame.column(estimate, "estimate")
+    return quantile_data(frame.column(selected.truth, "truth"), predicted, selected.weights_in(frame))
+
+
+QUANTILE = Kind("quantile", "quantile", "quantile", 0, quantile_data, _from_frame)

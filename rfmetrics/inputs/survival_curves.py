@@ -1,7 +1,6 @@
 """Predicted survival over time: a matrix with a column for each time, R's table for each subject, or step functions."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ _FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
 _ROUNDING = 1e-6  # an average of single-precision probabilities can pass 1 by this much
 
 
-def as_times(x: Any, name: str, ascending: bool = True) -> Array:
+def as_times(x: object, name: str, ascending: bool = True) -> Array:
     """Distinct finite times from 0 up."""
     times = as_numbers(x, name, logical=False).astype(np.float64)
     if len(times) == 0:
@@ -40,7 +39,7 @@ def as_times(x: Any, name: str, ascending: bool = True) -> Array:
     return times
 
 
-def as_survival(x: Any, name: str) -> Array:
+def as_survival(x: object, name: str) -> Array:
     """A matrix of probabilities; missing ones pass."""
     values = as_matrix(x, name)
     low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)

@@ -1,19 +1,22 @@
 """A survival forest's result, read at the times to be scored and weighted for censoring."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from rfmetrics.inputs.censoring import as_forests_do, inverse
+from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at
 from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.follow_up import kaplan_meier
 from rfmetrics.summaries.horizons import Horizons
 from rfmetrics.summaries.rows import Array, Rows
+
+_NAMES = "yvar", "survival"
 
 
 class Forest(NamedTuple):
@@ -28,12 +31,11 @@ class Forest(NamedTuple):
 class Weighted(NamedTuple):
     """The chosen subjects at the chosen times. `followed` is the censoring curve there, or each subject's."""
 
-    rows: Rows
-    horizons: Horizons
+    data: Data
     followed: Array
 
 
-def _outcomes(x: Any, name: str) -> Array:
+def _outcomes(x: object, name: str) -> Array:
     outcomes = any_outcomes(x, name).array
     if (outcomes[:, 1] > 1).any():
         raise InputError(
@@ -45,7 +47,7 @@ def _outcomes(x: Any, name: str) -> Array:
     return outcomes
 
 
-def read_forest(o: Any, name: str) -> Forest:
+def read_forest(o: object, name: str) -> Forest:
     """From a mapping with R's names. A test set's training outcomes are those of its ``forest``."""
     if not isinstance(o, Mapping):
         raise InputError(
@@ -68,7 +70,7 @@ def read_forest(o: Any, name: str) -> Forest:
     return Forest(outcomes, survival, grid, outcomes)
 
 
-def _chosen(subset: Any, length: int) -> slice | Array:
+def _chosen(subset: object, length: int) -> slice | Array:
     if subset is None:
         return slice(None)
     if isinstance(subset, slice):
@@ -87,18 +89,12 @@ def _chosen(subset: Any, length: int) -> slice | Array:
     return at
 
 
-def _inverse(chances: Array) -> Array:
-    inverse = np.full(chances.shape, NA)
-    np.divide(1, chances, out=inverse, where=chances > 0, dtype=np.float64)
-    return inverse
-
-
-def weigh_forest(forest: Forest, subset: Any, cens_model: Any, times: Any) -> Weighted:
-    """A case weighs 1/G just before its event, and a control 1/G at the time. NA where that G is 0."""
+def weigh_forest(forest: Forest, subset: object, cens_model: object, times: object) -> Weighted:
+    """By the training outcomes' censoring curve, or by each subject's own."""
     chosen, grid = _chosen(subset, len(forest.outcomes)), forest.grid
     times = grid if times is None else as_times(times, "times")
     outcomes, survival = forest.outcomes[chosen], steps_at(forest.survival[chosen], grid, times)
-    time, status = outcomes.T
+    time = outcomes[:, 0]
     if isinstance(cens_model, str):
         if cens_model != "km":
             raise InputError(
@@ -106,16 +102,14 @@ def weigh_forest(forest: Forest, subset: Any, cens_model: Any, times: Any) -> We
                 "model's chance of being uncensored: a row for each subject, a column for each of 'time.interest'."
             )
         curve = kaplan_meier(forest.training, censoring=True)
-        followed, truth = curve.at(times), np.array([time, status, _inverse(curve.just_before(time))]).T
-        horizons = Horizons(tuple(times.tolist()), tuple(_inverse(followed).tolist()))
-        return Weighted(Rows(truth, survival), horizons, followed)
+        truth, horizons = as_forests_do(outcomes, times, curve)
+        return Weighted(Data(Rows(truth, survival), _NAMES, grid=horizons), curve.at(times))
     curves = as_survival(cens_model, "cens_model")
     check_paired(("yvar", "cens_model"), (len(forest.outcomes), len(curves)))
     check_curves(curves, grid, ("cens_model", "time.interest"))
     curves, passed = curves[chosen], grid.searchsorted(time)
     followed = steps_at(curves, grid, times)
     before = np.where(passed > 0, curves[np.arange(len(time)), passed - 1], 1.0)
-    weights = _inverse(np.where(time[:, None] > times, followed, before[:, None]))
-    return Weighted(
-        Rows(outcomes, np.hstack([survival, weights])), Horizons(tuple(times.tolist())), followed.copy()
-    )
+    weights = inverse(np.where(time[:, None] > times, followed, before[:, None]))
+    rows = Rows(outcomes, np.hstack([survival, weights]))
+    return Weighted(Data(rows, _NAMES, grid=Horizons(tuple(times.tolist()))), followed.copy())

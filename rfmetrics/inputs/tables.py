@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import column_of
-from rfmetrics.containers.column import Axis, Column, Order
+from rfmetrics.containers.column import Column, Order
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
 from rfmetrics.inputs.levels import Levels, factor_levels
 from rfmetrics.inputs.numbers import as_matrix, as_weights
@@ -21,30 +21,19 @@ _PREDICTION = re.compile(r"pred|estimate|hat\b|mapped|classified|fitted")
 _FOR_A_FRAME = "For a frame, name its `truth` and `estimate` columns."
 
 
-def table_data(
-    table: object, case_weights: object = None, by: object = None, transposable: bool = False
-) -> Data:
-    """Read a square table with predictions in rows, or the result of ``conf_mat()``.
-
-    A metric is `transposable` if it does not matter to it which way the table reads.
-    """
-    if case_weights is not None or by is not None:
-        raise InputError(
-            "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
-        )
-    levels = getattr(table, "levels", None)
-    if isinstance(levels, Levels):
-        counts = _counts(column_of(getattr(table, "table", None), "data"))
-    else:
-        column = column_of(table, "data")
-        counts = _counts(column)
-        levels = _levels(column, counts)
-        if not transposable:
-            _check_orientation(*map(_title, column.layout))
+def table_data(table: object) -> Data:
+    """Read a square table with predictions in rows, or the result of ``conf_mat()``."""
+    column = column_of(plain := _plain(table), "data")
+    counts = _counts(column)
+    levels = _levels(column, counts) if plain is table else vars(table)["levels"]
     predicted, truth = np.divmod(np.arange(counts.size), len(counts))
     return Data(
         Rows(truth, predicted, counts.ravel(), len(counts), predicts_classes=True), YARDSTICK_NAMES, levels
     )
+
+
+def _plain(table: object) -> object:
+    return vars(table)["table"] if isinstance(getattr(table, "levels", None), Levels) else table
 
 
 def _counts(table: Column) -> Array:
@@ -81,11 +70,17 @@ def _levels(table: Column, counts: Array) -> Levels:
     return levels.having(Order.PLAIN) if is_plain else levels
 
 
-def _title(axis: Axis) -> Hashable:
-    return axis.name if axis.name is not None or axis.labels is None else axis.labels.name
+def axis_titles(table: object) -> tuple[Hashable, Hashable]:
+    """Of the rows and of the columns."""
+    layout = column_of(_plain(table), "data").layout
+    rows, columns = [axis.name or getattr(axis.labels, "name", None) for axis in layout] or (None, None)
+    return rows, columns
 
 
-def _check_orientation(rows: Hashable = None, columns: Hashable = None) -> None:
+def check_orientation(table: object) -> None:
+    """Refuse a table whose titles put the truth in rows. That of ``conf_mat()`` never has it there."""
+    rows, columns = axis_titles(table) if _plain(table) is table else (None, None)
+
     def side(title: Hashable) -> int:
         words = re.sub(r"[\W_]+", " ", str(title)).strip().lower()
         return 1 if _PREDICTION.search(words) else -bool(_TRUTH.search(words))

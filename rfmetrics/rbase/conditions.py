@@ -10,6 +10,10 @@ _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 # NumPy's errstate and a frame's pipe() stand between a user's line and ours.
 _GO_BETWEENS = "numpy.", "pandas.", "polars."
 
+NEEDS_ALL_ROWS = (
+    "needs all rows in one place, and Dask input is never collected silently. Call .compute() first."
+)
+
 
 class InputError(ValueError):
     """The input cannot be scored. The message names the argument, the cause and the fix."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,9 @@ import pandas as pd
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.from_dask import Partitioned
-from rfmetrics.engine.metric import CLASS, PROB, Metric
+from rfmetrics.engine.metric import Metric
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import CLASS, PROB
 from rfmetrics.inputs.names import check_column_per_class, check_named_in_order, require_class_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores
 from rfmetrics.inputs.readers import class_data, class_data_in_any_order, score_data
@@ -24,11 +24,12 @@ from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountLabels
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.summaries.rows import Array, Columns, Rows, r_arithmetic
+from rfmetrics.typing import IntoLabels, IntoNumbers, IntoScores
 
 
 @Metric("get_bayes_rule", PROB, package=PACKAGE).public
-def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
+def get_bayes_rule(prob: IntoScores, class_relfrq: IntoNumbers | None = None) -> pd.Categorical:
     """The class with the largest probability in each row. Mirrors ``get.bayes.rule()``.
 
     Ties are broken at random, as R breaks them after `set_seed`. A row with no probability at all is NA.
@@ -38,8 +39,8 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
     >>> list(get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
     ['no', 'yes']
     """
-    values, names, numbered, *_ = as_scores(prob := column_of(prob, "prob"), "prob")
-    if names is None or numbered or len(prob.shape) == 1:
+    values, names, numbered, *_ = as_scores(column := column_of(prob, "prob"), "prob")
+    if names is None or numbered or len(column.shape) == 1:
         raise InputError(
             "`prob` has no column names to take the classes from. "
             "Name them, as in pd.DataFrame(prob, columns=model.classes_); pandas' own 0, 1, ... do not count."
@@ -64,10 +65,10 @@ def get_bayes_rule(prob: Any, class_relfrq: Any = None) -> pd.Categorical:
                 "`prob` has missing or infinite values, which `class_relfrq` cannot assign. Drop those rows."
             )
         codes = ((scores >= frequencies[minority]) == minority).view(np.int8)
-    return pd.Categorical.from_codes(codes, pd.Index(prob.names), validate=False)
+    return pd.Categorical.from_codes(codes, pd.Index(column.names), validate=False)
 
 
-def _likeliest(values: Any, draw: Callable[[Array], Array]) -> Array:
+def _likeliest(values: Array | Columns, draw: Callable[[Array], Array]) -> Array:
     return largest_column(values[:, None] if values.ndim == 1 else values, draw)
 
 
@@ -83,7 +84,7 @@ def _refuse_ties(sizes: Array) -> Array:
 
 
 @Metric("get_confusion", CLASS, package=PACKAGE).public
-def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
+def get_confusion(y: IntoLabels, class_or_prob: IntoLabels | IntoScores) -> pd.DataFrame:
     """Observed classes in rows, predicted ones in columns. Mirrors ``get.confusion()``.
 
     `class_or_prob` holds predicted labels, or probabilities for `get_bayes_rule` to assign. The last
@@ -96,15 +97,15 @@ def get_confusion(y: Any, class_or_prob: Any) -> pd.DataFrame:
     yes  0.0  1.0          0.0
     """
     names = "y", "class_or_prob"
-    y, class_or_prob = adapt(y, names[0]), adapt(class_or_prob, names[1])
-    if _is_matrix(class_or_prob, y):
-        data = score_data(y, class_or_prob, names=names)
+    truth, estimate = adapt(y, names[0]), adapt(class_or_prob, names[1])
+    if _is_matrix(estimate, truth):
+        data = score_data(truth, estimate, names=names)
         check_column_per_class(data)
         require_class_names(data)
         draw = sample_each if data.rows.in_memory or not is_seeded() else _refuse_ties
         rows = data.rows.map(partial(_assigned, draw))
     else:
-        data = class_data(y, class_or_prob, names=names)
+        data = class_data(truth, estimate, names=names)
         rows = data.rows
     classes = len(data.levels.names)
     return confusion_frame(summarise(rows, [CONFUSION_TABLE])[0].table[:classes, :classes], data.levels.names)
@@ -126,7 +127,7 @@ def confusion_frame(table: Array, classes: tuple[str, ...]) -> pd.DataFrame:
 
 
 @Metric("get_misclass_error", CLASS, "minimize", (0, 1), package=PACKAGE).public
-def get_misclass_error(y: Any, yhat: Any) -> Array:
+def get_misclass_error(y: IntoLabels, yhat: IntoLabels) -> Array:
     """The share of each observed class that was misclassified, in level order. Mirrors ``get.misclass.error()``.
 
     A class with a missing prediction gets NA. `y` must not be missing.

@@ -1,18 +1,17 @@
 """Harrell's concordance as an error rate, with competing risks."""
 
-from typing import Any
-
 import numpy as np
 
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.evaluate import evaluate
-from rfmetrics.engine.metric import Call, Metric
-from rfmetrics.engine.survival import RISK
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.plan import evaluate
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.numbers import as_matrix, as_numbers, as_weights
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.outcomes import time_and_status
+from rfmetrics.inputs.survival_kinds import RISK
 from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
@@ -20,6 +19,7 @@ from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.summaries.pairs import Pairs, RiskPairs
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.typing import IntoNumbers, IntoScores
 
 _NAMES = "time", "predicted", "weight"
 
@@ -62,13 +62,13 @@ def _risks(predicted: Column, causes: int) -> Array:
 
 @CINDEX.public
 def get_cindex(
-    time: Any,
-    censoring: Any,
-    predicted: Any,
-    weight: Any = None,
+    time: IntoNumbers,
+    censoring: IntoNumbers,
+    predicted: IntoScores,
+    weight: IntoNumbers | None = None,
     fast: bool | None = None,
     do_trace: bool = False,
-) -> Any:
+) -> float | Array:
     """One minus Harrell's concordance of a risk score: an error rate. Mirrors ``get.cindex()``.
 
     `censoring` is 0 for censored and 1 for an event. An event pairs with whoever is known to outlast it, and

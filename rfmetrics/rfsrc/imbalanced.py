@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Order
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.metric import CLASS, PROB, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.plan import prepare, run
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component
-from rfmetrics.inputs.names import by_name, check_complementary, check_event_column, column_count
+from rfmetrics.inputs.kinds import CLASS, PROB
+from rfmetrics.inputs.names import (
+    by_name,
+    check_column_per_class,
+    check_complementary,
+    check_event_column,
+    column_count,
+)
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.inputs.readers import class_data, score_data
 from rfmetrics.rbase.conditions import InputError
@@ -26,15 +33,17 @@ from rfmetrics.rfsrc.probabilities import AUC, BRIER, LOGLOSS
 from rfmetrics.summaries.confusion import CountAtThresholds, Margins
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Columns, Rows, Values, r_arithmetic
+from rfmetrics.typing import ForestResult, IntoFrame, IntoLabels, IntoScores
 
-MEASURES = ("gmean", "F1", "F1mod", "F1modgmean")
+Measure = Literal["gmean", "F1", "F1mod", "F1modgmean"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
 MOST_GRID_POINTS = 1_000_000
 _RATE_NAMES = ("sens", "spec", "prec", "npv")
 _CLASS_CODES = ("0", "1")
 
 
 @Metric("get_rfq_threshold", CLASS, package=PACKAGE).public
-def get_rfq_threshold(y: Any) -> float | None:
+def get_rfq_threshold(y: IntoLabels) -> float | None:
     """The rarer class's share of the labels; None unless there are two classes. Mirrors ``get.rfq.threshold()``.
 
     >>> get_rfq_threshold(["no", "no", "no", "yes"])
@@ -57,9 +66,9 @@ class _Problem(NamedTuple):
 
 @Metric("get_imbalanced_performance", PROB, package=PACKAGE).public
 def get_imbalanced_performance(
-    obj: Any,
-    prob: Any = None,
-    threshold: float | str | None = None,
+    obj: IntoLabels | ForestResult,
+    prob: IntoScores | None = None,
+    threshold: float | Literal["bayes", "auto"] | None = None,
     confusion: bool = False,
     robust: bool = False,
 ) -> ImbalancedPerformance | None:
@@ -87,10 +96,10 @@ def get_imbalanced_performance(
 
 @Metric("get_imbalanced_optimize", PROB, package=PACKAGE).public
 def get_imbalanced_optimize(
-    obj: Any,
-    prob: Any = None,
-    newdata: Any = None,
-    measure: str = "gmean",
+    obj: IntoLabels | ForestResult,
+    prob: IntoScores | None = None,
+    newdata: IntoFrame | None = None,
+    measure: Measure = "gmean",
     ngrid: int = 1000,
     plot_it: bool = True,
 ) -> pd.DataFrame | None:
@@ -128,7 +137,7 @@ def get_imbalanced_optimize(
     return pd.DataFrame(np.array([row]), index=[best + 1], columns=list(measures))
 
 
-def _read(obj: Any, prob: Any) -> _Problem | None:
+def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem | None:
     names = "obj", "prob"
     if isinstance(obj, Mapping):
         if prob is not None:
@@ -145,7 +154,7 @@ def _read(obj: Any, prob: Any) -> _Problem | None:
     if column_count(data) == 1:
         check_event_column(data, minority)
     else:
-        data = by_name(data, names_required=False)
+        check_column_per_class(data := by_name(data))
     rows = data.rows.map(partial(_both_probabilities, minority))
     return _Problem(Data(rows, names, data.levels.having(Order.FACTOR)), minority, sizes)
 
@@ -165,7 +174,7 @@ def _both_probabilities(minority: int, rows: Rows) -> Rows:
     return rows.replace(estimate=Columns([column.clip(0, 1) + unusable for column in columns]))
 
 
-def _cutoff(threshold: float | str | None, share: float, obj: Any) -> float:
+def _cutoff(threshold: float | str | None, share: float, obj: IntoLabels | ForestResult) -> float:
     if threshold is None:
         return share
     if not isinstance(threshold, str):
@@ -214,11 +223,11 @@ def _means(sens: Values, spec: Values, prec: Values, npv: Values) -> dict[str, V
 @r_arithmetic
 def _measures(problem: _Problem, threshold: Values, counts: Margins, robust: bool) -> dict[str, Values]:
     data, minority, sizes = problem
-    brier, auc, logloss = run_calls(
+    brier, auc, logloss = run(
         [
-            BRIER.prepare(data, {"normalized": False, "vector": False}),
-            AUC.prepare(data, {}),
-            LOGLOSS.prepare(data, {"robust": True}),
+            prepare(BRIER, data, {"normalized": False, "vector": False}),
+            prepare(AUC, data, {}),
+            prepare(LOGLOSS, data, {"robust": True}),
         ]
     )
     pr_auc, pr_auc_rand = areas_of(data, minority)

@@ -1,13 +1,13 @@
 """The precision-recall curve and its area, interpolated as Davis and Goadrich (2006) describe."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.event import event_of
-from rfmetrics.engine.metric import PROB, Call, Metric
+from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column, column_count
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
@@ -18,6 +18,7 @@ from rfmetrics.summaries.areas import Area, Contrast, RankedArea, tally
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Array, Values, r_arithmetic
+from rfmetrics.typing import IntoLabels, IntoScores
 
 _FUZZ = 1e-10
 
@@ -37,19 +38,17 @@ def _positive_class(data: Data) -> int:
     return rarer_class(data, class_sizes(data.rows))
 
 
-def _settle(call: Call) -> None:
+def _settle(name: str, data: Data, options: Options) -> Settled:
     """In a frame, `event_level` may overrule the usual choice of the positive class."""
-    if call.data.rows.classes != 2:
-        raise InputError(
-            f"`truth` has {call.data.rows.classes} classes, but get_pr_auc() is for two. Use pr_auc()."
-        )
-    data, given = call.data, call.options.get("event_level")
-    call.estimator = "binary"
-    call.event = _positive_class(data) if given is None else event_of(data, given, call.metric.name)
+    if data.rows.classes != 2:
+        raise InputError(f"`truth` has {data.rows.classes} classes, but {name}() is for two. Use pr_auc().")
+    given = options.get("event_level")
+    event = _positive_class(data) if given is None else event_of(data, given, name)
     if column_count(data) == 1:
-        check_event_column(data, call.event, stated=given is not None)
+        check_event_column(data, event, stated=given is not None)
     else:
         check_column_per_class(data)
+    return Settled("binary", event)
 
 
 def _needs(call: Call) -> list[Request]:
@@ -68,7 +67,7 @@ def areas_of(data: Data, positive: int) -> Array:
     return np.array([model, na_where(np.isnan(model), area.positives / (area.positives + area.negatives))])
 
 
-def _read(truth: Any, yhat: Any) -> tuple[Data, int] | None:
+def _read(truth: IntoLabels, yhat: IntoScores) -> tuple[Data, int] | None:
     data = score_data(truth, yhat, names=("truth", "yhat"))
     if (count := column_count(data)) > 2:
         raise InputError(f"`yhat` has {count} columns. Pass the positive class's scores, or both classes'.")
@@ -76,13 +75,14 @@ def _read(truth: Any, yhat: Any) -> tuple[Data, int] | None:
         return None
     positive = _positive_class(data)
     if count == 2:
-        return by_name(data, names_required=False), positive
-    check_event_column(data, positive)
+        check_column_per_class(data := by_name(data))
+    else:
+        check_event_column(data, positive)
     return data, positive
 
 
 @Metric("get_pr_auc", PROB, "maximize", (0, 1), _needs, _model_area, _settle, PACKAGE).public
-def get_pr_auc(truth: Any, yhat: Any) -> Array:
+def get_pr_auc(truth: IntoLabels, yhat: IntoScores) -> Array:
     """The area under the precision-recall curve, then the share of positives. Mirrors ``get.pr.auc()``.
 
     The positive class is 1 for 0/1 labels, and otherwise the rarer one (the first, on a tie). `yhat` is
@@ -97,7 +97,7 @@ def get_pr_auc(truth: Any, yhat: Any) -> Array:
 
 
 @Metric("get_pr_curve", PROB, package=PACKAGE).public
-def get_pr_curve(truth: Any, yhat: Any) -> pd.DataFrame | None:
+def get_pr_curve(truth: IntoLabels, yhat: IntoScores) -> pd.DataFrame | None:
     """Recall, precision and threshold, from the highest recall down. Mirrors ``get.pr.curve()``.
 
     Takes what `get_pr_auc` takes, and is None where that is NA. Where precision changes between two

@@ -1,43 +1,61 @@
 """AUC, Brier score and log loss."""
 
-from typing import Any, Literal, overload
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, overload
 
 import numpy as np
 
-from rfmetrics.engine.evaluate import evaluate
-from rfmetrics.engine.event import settle_event
-from rfmetrics.engine.metric import PROB, Call, Metric
-from rfmetrics.inputs.names import by_name, check_column_per_class, column_count, naming_of
+from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine.event import settle_binary
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine.plan import Plan, evaluate, prepare
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import PROB
+from rfmetrics.inputs.names import (
+    by_name,
+    check_column_per_class,
+    check_count,
+    naming_of,
+    require_class_names,
+)
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import require_labels
+from rfmetrics.summaries.grouping import total_weight
 from rfmetrics.summaries.losses import probability_errors, true_class_probability
 from rfmetrics.summaries.pairwise import CountUsable, HandTill, PairwiseAuc, Usable
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.summaries.sums import SumAvailableLoss, Sums
+from rfmetrics.typing import IntoLabels, IntoScores
 
 _NAMES = "y", "prob"
 
 
-def settle_columns(call: Call) -> None:
+def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     """A column for each class or, in a frame with two classes, just the event's."""
-    binary = call.data.rows.classes == 2
-    call.estimator = "binary" if binary else "multiclass"
-    if not binary or column_count(call.data) > 1:
-        check_column_per_class(call.data)
-    elif (
-        call.options.get("event_level") is None
-        and (naming := naming_of(call.data))
+    binary = data.rows.classes == 2
+    if not binary or data.rows.estimate.ndim == 2:
+        check_column_per_class(data)
+        return Settled("binary" if binary else "multiclass")
+    if (
+        options.get("event_level") is None
+        and data.levels.declared
+        and (naming := naming_of(data))
         and naming.firm
-        and call.data.levels.declared
     ):
-        (call.event,) = naming.classes  # these metrics treat both classes alike, so either column will do
-    else:
-        settle_event(call)
+        return Settled(
+            "binary", naming.classes[0]
+        )  # these metrics treat both classes alike, so either column will do
+    return settle_binary(name, data, options)
+
+
+def _read(y: IntoLabels, prob: IntoScores) -> Data:
+    check_count(data := score_data(y, prob, None, _NAMES))
+    return data
 
 
 def _auc_needs(call: Call) -> list[Request]:
@@ -48,11 +66,11 @@ def _auc(call: Call, pairwise: PairwiseAuc) -> Values:
     return na_where(pairwise.pairs == 0, pairwise.total / pairwise.pairs)
 
 
-AUC = Metric("get_auc", PROB, "maximize", (0, 1), _auc_needs, _auc, settle_columns, PACKAGE)
+AUC = Metric("get_auc", PROB, "maximize", (0, 1), _auc_needs, _auc, _settle_columns, PACKAGE)
 
 
 @AUC.public
-def get_auc(y: Any, prob: Any) -> float:
+def get_auc(y: IntoLabels, prob: IntoScores) -> float:
     """Hand and Till's (2001) multiclass ROC AUC. Mirrors ``get.auc()``.
 
     The mean, over pairs of classes, of the two AUCs that each class's column gives. Columns pair with
@@ -62,9 +80,7 @@ def get_auc(y: Any, prob: Any) -> float:
     >>> get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
     0.75
     """
-    data = score_data(y, prob, names=_NAMES)
-    check_column_per_class(data)
-    return float(evaluate(AUC, data, {}))
+    return float(evaluate(AUC, _read(y, prob), {}))
 
 
 def _brier_needs(call: Call) -> list[Request]:
@@ -73,9 +89,9 @@ def _brier_needs(call: Call) -> list[Request]:
 
 
 def _brier_by_class(call: Call, errors: Sums) -> Array:
-    classes = np.float64(call.data.rows.classes)
+    classes = np.float64(call.classes)
     means = errors.mean
-    if call.data.rows.estimate.ndim == 1:  # one of two complementary columns stands for both
+    if call.single:  # one of two complementary columns stands for both
         means = np.repeat(np.expand_dims(means, -1), int(classes), axis=-1)
     return np.asarray(means * (classes / (classes - 1) if call.options["normalized"] else 1 / classes))
 
@@ -92,15 +108,21 @@ def _brier(call: Call, errors: Sums) -> Values:
     return na_where(missing.all(axis=-1), np.nansum(parts, axis=-1))
 
 
-BRIER = Metric("get_brier_error", PROB, "minimize", (0, 4), _brier_needs, _brier, settle_columns, PACKAGE)
+BRIER = Metric("get_brier_error", PROB, "minimize", (0, 4), _brier_needs, _brier, _settle_columns, PACKAGE)
 
 
 @overload
-def get_brier_error(y: Any, prob: Any, normalized: bool = ..., vector: Literal[False] = ...) -> float: ...
+def get_brier_error(
+    y: IntoLabels, prob: IntoScores, normalized: bool = ..., vector: Literal[False] = ...
+) -> float: ...
 @overload
-def get_brier_error(y: Any, prob: Any, normalized: bool = ..., vector: bool = ...) -> Any: ...
+def get_brier_error(
+    y: IntoLabels, prob: IntoScores, normalized: bool = ..., vector: bool = ...
+) -> float | Array: ...
 @BRIER.public
-def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = False) -> Any:
+def get_brier_error(
+    y: IntoLabels, prob: IntoScores, normalized: bool = True, vector: bool = False
+) -> float | Array:
     """The Brier score. Mirrors ``get.brier.error()``.
 
     With b_j the mean of (I(y = j) - p_j)² over J classes, it is J/(J - 1) Σ b_j, so that equal
@@ -110,11 +132,11 @@ def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = F
     >>> get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     1.0
     """
-    data = by_name(score_data(y, prob, names=_NAMES), names_required=True)
+    data = require_class_names(by_name(_read(y, prob)))
     options = {"normalized": normalized, "vector": False}
     if not flag(vector, "vector"):
         return float(evaluate(BRIER, data, options))
-    terms = _brier_vector(BRIER.prepare(data, options))
+    terms = _brier_vector(prepare(BRIER, data, options))
     return (
         terms
         if data.scores is None or data.scores.given_order is None
@@ -123,8 +145,8 @@ def get_brier_error(y: Any, prob: Any, normalized: bool = True, vector: bool = F
 
 
 @r_arithmetic
-def _brier_vector(call: Call) -> Array:
-    return _brier_by_class(call, *summarise(call.data.rows, call.requests))
+def _brier_vector(plan: Plan) -> Array:
+    return _brier_by_class(plan.call, *summarise(plan.rows, plan.requests))
 
 
 def _log_of_truth(rows: Rows, event: int) -> Array:
@@ -136,20 +158,36 @@ def _is_negative(rows: Rows, event: int) -> Array:
     return (true_class_probability(rows, event) < 0).astype(np.float64)
 
 
+class _Logs(NamedTuple):
+    """The logs of the observed classes' probabilities, and the weight of the rows where that is negative."""
+
+    sums: Sums
+    negative: Values
+
+    def merge(self, other: "_Logs") -> "_Logs":
+        return _Logs(self.sums.merge(other.sums), self.negative + other.negative)
+
+
+@dataclass(frozen=True)
+class _SumLogs(Mergeable):
+    event: int
+    robust: bool
+
+    def of(self, rows: Rows) -> _Logs:
+        sums = SumAvailableLoss(_log_of_truth, (self.event,), finite=self.robust).of(rows)
+        if not anywhere(sums.weight != total_weight(rows)):
+            return _Logs(sums, 0 * sums.weight)
+        return _Logs(sums, SumAvailableLoss(_is_negative, (self.event,)).of(rows).total)
+
+
 def _logloss_needs(call: Call) -> list[Request]:
-    robust = flag(call.options["robust"], "robust")
-    sizes = [
-        CountUsable(with_gaps=False),
-        *[CountUsable(False, False)] * (call.data.rows.weights is not None),
-    ]
-    return [SumAvailableLoss(_log_of_truth, (call.event,), finite=robust), *sizes]
+    sizes = [CountUsable(with_gaps=False), *[CountUsable(False, False)] * call.weighted]
+    return [_SumLogs(call.event, flag(call.options["robust"], "robust")), *sizes]
 
 
-def _logloss(call: Call, logs: Sums, weights: Usable, rows: Usable | None = None) -> Values:
-    weight = np.add.reduce(weights.sizes, axis=-1)
-    if anywhere(logs.weight < weight):
-        (negative,) = summarise(call.data.rows, [SumAvailableLoss(_is_negative, (call.event,))])
-        call.warn_if(negative.total > 0, "rows with a negative probability have no log, and are left out.")
+def _logloss(call: Call, found: _Logs, weights: Usable, rows: Usable | None = None) -> Values:
+    logs, weight = found.sums, np.add.reduce(weights.sizes, axis=-1)
+    call.warn_if(found.negative > 0, "rows with a negative probability have no log, and are left out.")
     unused_levels = np.add.reduce(weights.sizes == 0, axis=-1)
     if rows is not None:  # each counts as a row of the mean weight
         unused_levels = unused_levels * where(weight > 0, weight / np.add.reduce(rows.sizes, axis=-1), 1.0)
@@ -157,12 +195,12 @@ def _logloss(call: Call, logs: Sums, weights: Usable, rows: Usable | None = None
 
 
 LOGLOSS = Metric(
-    "get_logloss", PROB, "minimize", (0, np.inf), _logloss_needs, _logloss, settle_columns, PACKAGE
+    "get_logloss", PROB, "minimize", (0, np.inf), _logloss_needs, _logloss, _settle_columns, PACKAGE
 )
 
 
 @LOGLOSS.public
-def get_logloss(y: Any, prob: Any, robust: bool = True) -> float:
+def get_logloss(y: IntoLabels, prob: IntoScores, robust: bool = True) -> float:
     """The mean of -log(probability of the observed class). Mirrors ``get.logloss()``.
 
     Nothing is clipped. Missing losses are left out and, if `robust`, so are infinite ones: a zero
@@ -172,6 +210,6 @@ def get_logloss(y: Any, prob: Any, robust: bool = True) -> float:
     >>> get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     0.6931472
     """
-    data = by_name(score_data(y, prob, names=_NAMES), names_required=True)
+    data = require_class_names(by_name(_read(y, prob)))
     require_labels(data.rows)
     return float(evaluate(LOGLOSS, data, {"robust": robust}))

@@ -1,33 +1,53 @@
 """A survival forest's Brier score and AUC over time."""
 
-from statistics import NormalDist
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import column_of
-from rfmetrics.inputs.options import choice, flag, number
+from rfmetrics.engine.call import Call, settle_times
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.plan import prepare, run
+from rfmetrics.inputs.options import choice, confidence_level, flag, normal_multiplier
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.survival_curves import as_times, check_curves, read_curves, steps_at
 from rfmetrics.inputs.survival_forests import Weighted, read_forest, weigh_forest
+from rfmetrics.inputs.survival_kinds import FOREST
 from rfmetrics.inputs.vectors import check_paired
-from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.record import Record
+from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.summaries import blocks
-from rfmetrics.summaries.areas import area_under, negatives_above
+from rfmetrics.summaries.areas import Area
+from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.follow_up import kaplan_meier
-from rfmetrics.summaries.horizons import Standing, jackknife_variance, lacks_outcome, with_outcome
+from rfmetrics.summaries.horizons import (
+    BrierSums,
+    CountUnweighable,
+    HorizonAreas,
+    ListBrier,
+    SumBrier,
+    jackknife_variance,
+    with_outcome,
+)
 from rfmetrics.summaries.ranking import Ranking
-from rfmetrics.summaries.rows import Array, r_arithmetic
+from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.rows import Array, Values, r_arithmetic
+from rfmetrics.typing import ForestResult, IntoCurves, IntoNumbers, IntoOutcomes, IntoScores
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _AUC_COLUMNS = (
     "auct", "n.case", "n.control", "n.case.eff", "n.control.eff", "max.case.weight", "max.control.weight"
 )  # fmt: skip
 
 
-def survival_forest(truth: Any, survival: Any, time_interest: Any, train: Any) -> dict[str, Any]:
+def survival_forest(
+    truth: IntoOutcomes, survival: IntoCurves, time_interest: IntoNumbers, train: IntoOutcomes
+) -> dict[str, Any]:
     """Any model's predictions in the shape of R's forest result, for `get_brier_survival` and its kin.
 
     `truth` holds the outcomes to score and `train` those of the training set, which give the censoring
@@ -50,14 +70,10 @@ def survival_forest(truth: Any, survival: Any, time_interest: Any, train: Any) -
     return {"yvar": scored, "time.interest": grid, "survival": curves, "forest": {"yvar": training}}
 
 
-def _critical_value(conf_int: Any) -> float | None:
+def _critical_value(conf_int: bool | float) -> float | None:
     if isinstance(conf_int, bool | np.bool_):
-        return NormalDist().inv_cdf(0.975) if conf_int else None
-    if not 0 < number(conf_int, "conf_int", 0, 1) < 1:
-        raise InputError(
-            f"`conf_int` is {conf_int!r}. Use True, False or a level between 0 and 1, such as 0.9."
-        )
-    return -NormalDist().inv_cdf((1 - float(conf_int)) / 2)
+        return normal_multiplier(0.95) if conf_int else None
+    return normal_multiplier(confidence_level(conf_int, "conf_int"))
 
 
 def _interval(estimate: Array, variance: Array, critical: float) -> dict[str, Array]:
@@ -66,49 +82,73 @@ def _interval(estimate: Array, variance: Array, critical: float) -> dict[str, Ar
     return {name: np.where(np.isnan(error + estimate), NA, values) for name, values in ends.items()}
 
 
-def _unweighable(standing: Standing) -> Any:
-    """The times at which a subject with a prediction needs a censoring probability that is 0."""
-    return (np.isnan(standing.weight) & ~np.isnan(standing.survival)).any(axis=1)
-
-
-def _warn_of(unweighable: Array, times: Array) -> None:
-    if unweighable.any():
-        warn(
-            f"The chance of being uncensored is 0 or missing at time {times[unweighable][0]:g}, though some subjects "
-            "are still followed, so the score there is NA. Choose `times` within the training follow-up."
+def _where_weighable(call: Call, values: Array, undefined: Array, unweighable: Counts) -> Values:
+    if (lost := unweighable.counts > 0).any():
+        call.warn_if(
+            lost,
+            "the chance of being uncensored is 0 or missing at time "
+            f"{call.horizons.times[lost.nonzero()[-1].min()]:g}, though some subjects are still followed, so the "
+            "score there is NA. Score times within the training follow-up.",
         )
+    return call.horizons.ascending(np.where(lost | undefined, NA, values))
+
+
+def _brier_needs(call: Call) -> list[Request]:
+    return [SumBrier(call.horizons), CountUnweighable(call.horizons)]
+
+
+def _mean_brier(call: Call, sums: BrierSums, unweighable: Counts) -> Values:
+    return _where_weighable(call, sums.losses.mean, sums.losses.weight == 0, unweighable)
+
+
+def _auc_needs(call: Call) -> list[Request]:
+    return [HorizonAreas(call.horizons), CountUnweighable(call.horizons)]
+
+
+def _auct(call: Call, area: Area, unweighable: Counts) -> Values:
+    return _where_weighable(call, area.roc_auc, (area.positives == 0) | (area.negatives == 0), unweighable)
+
+
+# In a frame they take the arguments of yardstick's survival metrics, and weigh for censoring as the forest does.
+_IN_A_FRAME = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
+FOREST_BRIER = Metric(
+    "get_brier_survival",
+    FOREST,
+    "minimize",
+    (0, 1),
+    _brier_needs,
+    _mean_brier,
+    settle_times,
+    PACKAGE,
+    options=_IN_A_FRAME,
+)
+FOREST_AUC = Metric(
+    "get_auct_survival",
+    FOREST,
+    "maximize",
+    (0, 1),
+    _auc_needs,
+    _auct,
+    settle_times,
+    PACKAGE,
+    options=_IN_A_FRAME,
+)
 
 
 @r_arithmetic
 def _brier(weighted: Weighted, critical: float | None, keep_matrix: bool) -> Record:
-    rows, horizons = weighted.rows, weighted.horizons
-    times, lacking = np.array(horizons.times), lacks_outcome(rows)
-    matrix = np.empty((len(rows), len(times))) if keep_matrix else None
-    (count, mean, squares), unweighable = np.zeros((3, len(times))), np.zeros(len(times), bool)
-    for part in blocks.slices(len(rows), max(blocks.BLOCK // len(times), 64)):
-        standing = horizons.standing(rows.take(part))
-        losses = standing.losses()
-        losses[:, lacking[part]] = NA
-        absent = np.isnan(losses)
-        if absent.any():
-            unweighable |= _unweighable(standing._replace(weight=np.where(lacking[part], 0, standing.weight)))
-            losses[absent] = NA
-        if matrix is not None:
-            matrix[part] = losses.T
-        losses[absent] = 0
-        added = losses.shape[1] - np.count_nonzero(absent, axis=1)
-        centre = losses.sum(axis=1) / np.maximum(added, 1)
-        share, gap = added / np.maximum(count + added, 1), centre - mean
-        if critical is not None:
-            squares += np.square(losses - centre[:, None]).sum(axis=1, where=~absent) + gap**2 * count * share
-        count, mean = count + added, mean + gap * share
-    _warn_of(unweighable, times)
-    score = np.where(unweighable | (count == 0), NA, mean)
-    table = {"time": times, "brier.score": score}
+    call, rows, requests, _ = prepare(FOREST_BRIER, weighted.data, {})
+    *answers, each = summarise(rows, [*requests, ListBrier(call.horizons, keep_matrix, critical is not None)])
+    times, score = np.array(call.horizons.times), _mean_brier(call, *answers)
+    table, matrix = {"time": times, "brier.score": score}, None
     if critical is not None:
-        table |= _interval(score, squares / (count - 1) / count, critical) | {
+        count = each.moments.count
+        table |= _interval(score, each.moments.variance / count, critical) | {
             "n.eval": count.astype(np.int64)
         }
+    if keep_matrix:
+        matrix = np.concatenate([block.T for block in each.blocks])
+        matrix[np.isnan(matrix)] = NA
     crps = np.float64(NA) if np.isnan(score).any() else np.trapezoid(score, times)
     return Record(
         {
@@ -122,11 +162,12 @@ def _brier(weighted: Weighted, critical: float | None, keep_matrix: bool) -> Rec
     )
 
 
+@FOREST_BRIER.public
 def get_brier_survival(
-    o: Any,
-    subset: Any = None,
-    cens_model: Any = "km",
-    times: Any = None,
+    o: ForestResult,
+    subset: slice | IntoNumbers | None = None,
+    cens_model: Literal["km"] | IntoScores = "km",
+    times: IntoNumbers | None = None,
     conf_int: bool | float = False,
     keep_matrix: bool = True,
 ) -> Record:
@@ -153,36 +194,36 @@ def get_brier_survival(
 
 @r_arithmetic
 def _auc(weighted: Weighted, critical: float | None) -> Record:
-    rows, horizons = with_outcome(weighted.rows).whole(), weighted.horizons
+    plan = prepare(FOREST_AUC, weighted.data, {})
+    rows, horizons = with_outcome(plan.rows).whole(), plan.call.horizons
 
     def at(column: int) -> list[float]:
         scored = horizons.scored(rows, column)
         assert scored.weights is not None
-        ranking = Ranking(scored)
         sides = [scored.weights[side] for side in (scored.positive, ~scored.positive)]
-        unweighable = _unweighable(horizons.standing(rows, slice(column, column + 1)))[0]
-        least = 0 if unweighable else min(map(len, sides))
         return [
-            area_under(ranking, negatives_above).roc_auc if least else NA,
             *map(len, sides),
             *(side.sum() ** 2 / np.square(side).sum() if len(side) else NA for side in sides),
             *(side.max() / side.sum() if len(side) else NA for side in sides),
-            jackknife_variance(ranking) if critical is not None and least > 1 else NA,
-            unweighable,
+            jackknife_variance(Ranking(scored)) if critical is not None and min(map(len, sides)) > 1 else NA,
         ]
 
     times = np.array(horizons.times)
-    *columns, variance, unweighable = np.array([*blocks.in_parallel(at, range(len(times)), len(rows))]).T
-    _warn_of(unweighable > 0, times)
-    table = {"time": times, **dict(zip(_AUC_COLUMNS, columns, strict=True))}
+    *columns, variance = np.array([*blocks.in_parallel(at, range(len(times)), len(rows))]).T
+    table = {"time": times, **dict(zip(_AUC_COLUMNS, [*run([plan]), *columns], strict=True))}
     if critical is not None:
         table |= _interval(table["auct"], variance, critical)
     scores = pd.DataFrame(table).astype({"n.case": np.int64, "n.control": np.int64})
     return Record({"auct.score": scores, "cens.dist": weighted.followed, "time": times})
 
 
+@FOREST_AUC.public
 def get_auct_survival(
-    o: Any, subset: Any = None, cens_model: Any = "km", times: Any = None, conf_int: bool | float = False
+    o: ForestResult,
+    subset: slice | IntoNumbers | None = None,
+    cens_model: Literal["km"] | IntoScores = "km",
+    times: IntoNumbers | None = None,
+    conf_int: bool | float = False,
 ) -> Record:
     """The cumulative/dynamic AUC over time. Mirrors ``get.auct.survival()``.
 
@@ -201,14 +242,14 @@ def get_auct_survival(
 
 
 def plotBrierAUC(
-    x: Any,
-    subset: Any = None,
-    cens_model: Any = "km",
-    times: Any = None,
+    x: ForestResult,
+    subset: slice | IntoNumbers | None = None,
+    cens_model: Literal["km"] | IntoScores = "km",
+    times: IntoNumbers | None = None,
     conf_int: bool | float = True,
-    plots: Any = ("brier", "auct"),
+    plots: str | Sequence[str] = ("brier", "auct"),
     show_plots: bool = True,
-    ax: Any = None,
+    ax: "Axes | Sequence[Axes] | None" = None,
 ) -> Record:
     """Draw the Brier score and the AUC over time, with their bands. Mirrors ``plotBrierAUC()``.
 
@@ -228,11 +269,10 @@ def plotBrierAUC(
     result: dict[str, Any] = dict.fromkeys(("brier", "auct", "reference", "axes"))
     if "brier" in wanted:
         result["brier"] = _brier(weighted, critical, keep_matrix=False)
-        count = len(weighted.horizons.times)
-        given = weighted.rows.estimate
-        overall = given.astype(np.float64)
-        overall[:, :count] = kaplan_meier(forest.training).at(result["brier"].time) + 0 * given[:, :count]
-        reference = weighted._replace(rows=weighted.rows.replace(estimate=overall))
+        rows = weighted.data.rows
+        times, overall = result["brier"].time, rows.estimate.astype(np.float64)
+        overall[:, : len(times)] = kaplan_meier(forest.training).at(times) + 0 * overall[:, : len(times)]
+        reference = weighted._replace(data=weighted.data._replace(rows=rows.replace(estimate=overall)))
         result["reference"] = _brier(reference, None, keep_matrix=False).brier_score
     if "auct" in wanted:
         result["auct"] = _auc(weighted, critical)

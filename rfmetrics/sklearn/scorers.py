@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Metric, metrics_of
+from rfmetrics.engine.metric import Metric, Options, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
-from rfmetrics.engine.survival import RISK
+from rfmetrics.engine.source import Member
+from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB
 from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
+from rfmetrics.inputs.survival_kinds import RISK
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
 from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
 from rfmetrics.sklearn.scores import score, worst_score
 from rfmetrics.summaries.rows import Array
+from rfmetrics.typing import MetricLike
 from rfmetrics.yardstick.estimators import PER_CLASS
 
 _SWALLOWED_REFUSAL = r"(?s)Scoring failed\..*\nrfmetrics\.InputError: "
@@ -24,7 +27,7 @@ _SWALLOWED_REFUSAL = r"(?s)Scoring failed\..*\nrfmetrics\.InputError: "
 class Scorer:
     """What `scorer` returns. scikit-learn calls it as ``scorer(model, X, y, sample_weight=None)``."""
 
-    def __init__(self, metric: Any, options: dict[str, Any]) -> None:
+    def __init__(self, metric: MetricLike, options: Options) -> None:
         self._metric, self._options = metric, options
         self._is_set = isinstance(metric, MetricSet) and not isinstance(metric, MetricFunction)
         self._weights_request: bool | str | None = None
@@ -37,7 +40,7 @@ class Scorer:
                     "numbers. Call it in a function of (model, X, y), and pass that as `scoring`."
                 )
 
-    def _members(self) -> list[tuple[Metric, dict[str, Any]]]:
+    def _members(self) -> list[Member]:
         metrics = (
             self._metric
             if isinstance(self._metric, MetricSet)
@@ -112,9 +115,7 @@ class Scorer:
         )
 
 
-def _scores(
-    members: list[tuple[Metric, dict[str, Any]]], model: Any, X: Any, y: Any, weights: Any
-) -> list[float]:
+def _scores(members: list[Member], model: Any, X: Any, y: Any, weights: Any) -> list[float]:
     if members[0][0].kind in (NUMERIC, RISK):
         predicted = model.predict(X)
         return [score(metric, options, y, predicted, weights) for metric, options in members]
@@ -132,7 +133,7 @@ def _scores(
 
 def _class_score(
     metric: Metric,
-    options: dict[str, Any],
+    options: Options,
     truth: Labels,
     estimate: Array,
     weights: Any,
@@ -140,7 +141,7 @@ def _class_score(
 ) -> float:
     """Score codes or probabilities. Where the event is in doubt, only a metric that needs none goes ahead."""
     if doubt := recoded or lost_position(truth, options.get("event_level")):
-        options = options | {"event_level": None}
+        options = {**options, "event_level": None}
     truth = anonymous(truth) if recoded else with_two_levels(truth, options.get("event_level"))
     observed = truth.coded.column()
     if metric.kind == CLASS:
@@ -158,7 +159,7 @@ def _class_score(
         raise refusal from cause
 
 
-def scorer(metric: Any, **options: Any) -> Scorer:
+def scorer(metric: MetricLike, **options: object) -> Scorer:
     """A metric as a scikit-learn scorer, for ``scoring=``. A metric set gives a score for each member.
 
     Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|. A model

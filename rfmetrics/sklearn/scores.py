@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.metric import CLASS, NUMERIC, PROB, Call, Metric
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine.plan import evaluate, prepare, run
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import CLASS, NUMERIC, PROB
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.summaries.confusion import CONFUSION, CountClasses
 from rfmetrics.summaries.requests import summarise
@@ -23,22 +25,24 @@ def worst_score(metric: Metric) -> float:
     return float(_signed(metric, np.array(metric.range or (-np.inf, np.inf))).min())
 
 
-def score(metric: Metric, options: dict[str, Any], truth: Any, estimate: Any, weights: Any) -> float:
+def score(metric: Metric, options: Options, truth: Any, estimate: Any, weights: Any) -> float:
     """The score of classes, numbers, or a column of probabilities for each level. NaN if they earn none."""
     if metric.kind.takes_columns:
         return _score_probabilities(metric, options, truth, estimate, weights)
 
-    def prepare(predicted: Any) -> Call:
-        data = metric.kind.read(truth, predicted, weights, ("y", "model.predict(X)", "sample_weight"))
-        return metric.prepare(data, options)
+    def read(predicted: Any) -> Data:
+        return metric.kind.read(truth, predicted, weights, ("y", "model.predict(X)", "sample_weight"))
 
-    call = prepare(estimate)
-    rows, worst = call.data.rows, worst_score(metric)
+    def of_perfect_model() -> float:
+        return _value(metric, read(truth), options)
+
+    data = read(estimate)
+    rows, worst = data.rows, worst_score(metric)
     # Dropping rows without a prediction would reward a model for skipping the hard ones.
     if not np.all(rows.estimate >= 0 if metric.kind == CLASS else np.isfinite(rows.estimate)):
         return np.nan
-    value = _value(call)
-    if metric.kind == CLASS and np.count_nonzero(_class_sizes(call)) < 2 and np.isnan(_value(prepare(truth))):
+    value = _value(metric, data, options)
+    if metric.kind == CLASS and np.count_nonzero(_class_sizes(data)) < 2 and np.isnan(of_perfect_model()):
         if worst == -np.inf:
             raise _unfit_rows(metric)
         warn(f"{metric.name}() is undefined where `y` has one class, so every model scores {worst:g} there.")
@@ -46,9 +50,9 @@ def score(metric: Metric, options: dict[str, Any], truth: Any, estimate: Any, we
     if metric.kind == NUMERIC and not value > -np.inf:
         # Minus infinity for every model would drown the other folds, and an exact prediction is no failure.
         worst_misleads = worst == -np.inf or np.any(rows.truth == rows.estimate)
-        if worst_misleads and np.isnan(_value(prepare(truth))):
+        if worst_misleads and np.isnan(of_perfect_model()):
             raise _unfit_rows(metric)
-    if metric.vector is RSQ.vector and _value(CCC.prepare(call.data, CCC.options)) < 0:
+    if metric.vector is RSQ.vector and _value(CCC, data, CCC.options) < 0:
         return np.nan  # squaring hides that the predictions run against the truth
     return value
 
@@ -60,9 +64,7 @@ def _unfit_rows(metric: Metric) -> InputError:
     )
 
 
-def _score_probabilities(
-    metric: Metric, options: dict[str, Any], truth: Column, prob: Array, weights: Any
-) -> float:
+def _score_probabilities(metric: Metric, options: Options, truth: Column, prob: Array, weights: Any) -> float:
     # A log loss would drop a zero, or tie at infinity all the models that give one.
     is_unbounded = metric.range is not None and worst_score(metric) == -np.inf
     clipped = prob.clip(_EPSILON, 1 - _EPSILON) if is_unbounded else prob
@@ -70,26 +72,26 @@ def _score_probabilities(
     assert truth.dictionary is not None
     data = PROB.read(truth, Column(clipped, names=truth.dictionary.labels()), weights, names)
     assert data.scores is not None
-    call = metric.prepare(data._replace(scores=data.scores._replace(both=True)), options)
+    value = _value(metric, data._replace(scores=data.scores._replace(both=True)), options)
     # Straight lines between the points of a precision-recall curve give any constant model over 0.5.
     is_flattered = metric.vector is PR_AUC.vector and (prob == prob[:1]).all()
-    return _value(call) if np.isfinite(prob).all() and not is_flattered else np.nan
+    return value if np.isfinite(prob).all() and not is_flattered else np.nan
 
 
-def _value(call: Call) -> float:
-    metric = call.metric
-    if call.estimator not in ("macro", "macro_weighted") or CONFUSION not in call.requests:
-        return float(_signed(metric, run_calls([call])[0]))
+def _value(metric: Metric, data: Data, options: Options) -> float:
+    call, _, requests, _ = plan = prepare(metric, data, options)
+    if call.estimator not in ("macro", "macro_weighted") or CONFUSION not in requests:
+        return float(_signed(metric, run([plan])[0]))
     # R's averages leave out a class that the model never predicts, which raises them.
-    (values,) = run_calls([metric.prepare(call.data, {**call.options, "estimator": PER_CLASS})])
-    scores, sizes = _signed(metric, values), _class_sizes(call)
+    values = evaluate(metric, data, {**options, "estimator": PER_CLASS})
+    scores, sizes = _signed(metric, values), _class_sizes(data)
     scores = np.where(np.isnan(scores) & (sizes > 0), worst_score(metric), scores)
     with np.errstate(invalid="ignore"):
         return float(average(call.estimator, scores, sizes, drop=True))
 
 
-def _class_sizes(call: Call) -> Array:
-    (sizes,) = summarise(call.data.rows, [CountClasses()])
+def _class_sizes(data: Data) -> Array:
+    (sizes,) = summarise(data.rows, [CountClasses()])
     return np.asarray(sizes.counts)
 
 

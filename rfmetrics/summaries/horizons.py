@@ -10,6 +10,7 @@ from rfmetrics.summaries import blocks
 from rfmetrics.summaries.areas import Area, area_under, negatives_above
 from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.grouping import count_cells, total_weight, weighted_sum
+from rfmetrics.summaries.moments import Moments, moments_of_lines
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import Mergeable, Request
 from rfmetrics.summaries.rows import Array, Rows
@@ -23,6 +24,11 @@ class Standing(NamedTuple):
     case: Array
     control: Array
     weight: Array
+
+    @property
+    def unweighable(self) -> Array:
+        """Who has a prediction, but needs a chance of being uncensored that is 0."""
+        return np.asarray(np.isnan(self.weight) & ~np.isnan(self.survival))
 
     def losses(self) -> Array:
         """The one IPCW Brier loss."""
@@ -42,6 +48,10 @@ class Horizons:
 
     times: tuple[float, ...]
     control_weights: tuple[float, ...] | None = None
+
+    def ascending(self, values: Array) -> Array:
+        """Values for each time on a last axis, from the earliest on."""
+        return values[..., np.argsort(self.times)]
 
     def standing(self, rows: Rows, columns: slice = slice(None)) -> Standing:
         """A case has had its event by the time; a control is followed beyond it."""
@@ -110,15 +120,63 @@ class SumBrier(Mergeable):
 
     def of(self, rows: Rows) -> BrierSums:
         rows = with_outcome(rows).weighty()
-        standing = self.horizons.standing(rows)
-        losses = standing.losses()
+        standing, losses = _losses(rows, self.horizons)
         total = weighted_sum(rows, losses)
         if not np.isnan(total).any():
             nothing = np.zeros_like(total)
             return BrierSums(Sums(total, nothing + total_weight(rows)[..., None]), nothing)
         absent = np.isnan(standing.survival)
-        sums = (weighted_sum(rows, terms) for terms in (np.fmax(losses, 0.0), 1.0 - absent, 1.0 * absent))
-        return BrierSums(Sums(next(sums), next(sums)), next(sums))
+        total, *weights = (
+            weighted_sum(rows, terms * 1.0) for terms in (np.fmax(losses, 0.0), ~absent, absent)
+        )
+        return BrierSums(Sums(total, weights[0]), weights[1])
+
+
+def _losses(rows: Rows, horizons: Horizons) -> tuple[Standing, Array]:
+    if horizons not in rows.cache:
+        rows.cache[horizons] = (standing := horizons.standing(rows)), standing.losses()
+    found: tuple[Standing, Array] = rows.cache[horizons]
+    return found
+
+
+class EachLoss(NamedTuple):
+    """`[time, subject]` for each block in turn, and their moments by time; either may be left out."""
+
+    blocks: tuple[Array, ...]
+    moments: Moments | None
+
+    def merge(self, other: "EachLoss") -> "EachLoss":
+        moments = self.moments and other.moments and self.moments.merge(other.moments)
+        return EachLoss(self.blocks + other.blocks, moments)
+
+
+@dataclass(frozen=True)
+class ListBrier(Mergeable):
+    """Each subject's Brier loss, NaN where there is none: the losses themselves, their spread, or both."""
+
+    horizons: Horizons
+    keep: bool
+    spread: bool
+
+    def of(self, rows: Rows) -> EachLoss:
+        losses = _losses(rows, self.horizons)[1]
+        if (absent := np.isnan(losses) | lacks_outcome(rows)).any():
+            losses = np.where(absent, np.nan, losses)
+        return EachLoss((losses,) * self.keep, moments_of_lines(losses) if self.spread else None)
+
+
+@dataclass(frozen=True)
+class CountUnweighable(Mergeable):
+    """At each time, the subjects with a prediction whose censoring weight is missing."""
+
+    horizons: Horizons
+
+    def of(self, rows: Rows) -> Counts:
+        rows = with_outcome(rows).weighty()
+        known = self.horizons.control_weights
+        if known is not None and not np.isnan(sum(known) + rows.truth[:, 2].sum()):
+            return Counts(np.zeros((*rows.group_shape, len(known))))
+        return Counts(weighted_sum(rows, self.horizons.standing(rows).unweighable * 1.0))
 
 
 @dataclass(frozen=True)
@@ -141,15 +199,12 @@ def jackknife_variance(ranking: Ranking) -> float:
     """Of a weighted AUC: cases are deleted one at a time, then controls, and the two variances added."""
     assert ranking.rows is not None
     assert ranking.weights is not None
-    steps = list(ranking.steps())
-    sizes = np.diff(np.concatenate([step.rank for step in steps]), prepend=-1)
     weights, variance = ranking.weights.take(ranking.rows), 0.0
-    for side, opponents_above in (
-        (ranking.positive, [step.fp + step.fp_above for step in steps]),
-        (~ranking.positive, [step.tp + step.tp_above for step in steps]),
+    for side, opponents_above in zip(
+        (~ranking.positive, ranking.positive), ranking.weight_above(), strict=True
     ):
         own, count = weights[side], np.count_nonzero(side)
-        placements = np.concatenate(opponents_above).repeat(sizes)[side] / (2 * weights[~side].sum())
+        placements = opponents_above[side] / weights[~side].sum()
         shifts = own * (placements - np.average(placements, weights=own)) / (own.sum() - own)
         variance += (count - 1) * shifts.var()
     return variance

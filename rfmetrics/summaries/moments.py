@@ -36,6 +36,15 @@ class Moments(NamedTuple):
     estimate: Spread
     products: Values
 
+    @property
+    def variance(self) -> Values:
+        """The truth's, over n - 1 for reliability weights."""
+        return self.truth.squares / self.degrees_of_freedom
+
+    @property
+    def degrees_of_freedom(self) -> Values:
+        return self.weight - self.squared_weight / self.weight
+
     def merge(self, other: "Moments") -> "Moments":
         weight = self.weight + other.weight
         share = other.weight / np.maximum(weight, _TINY)
@@ -67,6 +76,12 @@ class TakeMoments(Mergeable):
     paired: bool = True
 
     def of(self, rows: Rows) -> Moments:
+        if self not in rows.cache:
+            rows.cache[self] = self._of_complete(rows)
+        moments: Moments = rows.cache[self]
+        return moments
+
+    def _of_complete(self, rows: Rows) -> Moments:
         moments = self._moments(rows)
         check = moments.products if self.paired else moments.products + np.add.reduce(rows.estimate)
         suspect = np.isnan(check).any() if rows.groups is not None else check != check
@@ -105,6 +120,15 @@ def _spread(rows: Rows, values: Array, weight: Values) -> tuple[Spread, Array, V
     varies = squares > _ROUNDING_NOISE * raw
     # A constant column gets its exact value as the origin, so that merging finds no gap.
     return Spread(origin + offset * ~varies, offset * varies, abs(squares) * varies), deviations, offset
+
+
+def moments_of_lines(values: Array) -> Moments:
+    """Of each line along the last axis, as its truth. NaNs are left out."""
+    known = ~np.isnan(values)
+    count = np.count_nonzero(known, axis=-1) * 1.0
+    mean = values.sum(axis=-1, where=known) / np.maximum(count, 1)
+    spread = Spread(mean, 0 * count, np.square(values - mean[..., None]).sum(axis=-1, where=known))
+    return Moments(count, count, count, spread, spread, spread.squares)
 
 
 MOMENTS = TakeMoments()

@@ -6,6 +6,7 @@ import numpy as np
 
 from rfmetrics.summaries.grouping import cumsum_within, spread_over_rows, total_weight, weighted_sum
 from rfmetrics.summaries.losses import absolute_error
+from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sorting import descending
@@ -60,9 +61,7 @@ class InterquartileRange(Request):
     def _unweighted(self, rows: Rows, starts: Array, sizes: Array) -> Array:
         truth = rows.truth
         ranked = np.sort(truth) if rows.groups is None else truth[_ascending(truth, rows)]
-        below, fraction = np.divmod(_QUARTILES * (sizes - 1), 1)
-        at = starts + below.astype(np.intp)
-        return _between(ranked[at], ranked[at + (fraction > 0)], fraction)
+        return type_7_quantiles(ranked, starts, sizes, _QUARTILES)
 
     def _weighted(self, rows: Rows, starts: Array, sizes: Array) -> Array:
         assert rows.weights is not None
@@ -81,6 +80,13 @@ class InterquartileRange(Request):
 
 
 _QUARTILES = np.array([[0.25], [0.75]])
+
+
+def type_7_quantiles(ranked: Array, starts: Array, sizes: Array, shares: Array) -> Array:
+    """R's default quantiles of each sorted run of values."""
+    below, fraction = np.divmod(shares * (sizes - 1), 1)
+    at = starts + below.astype(np.intp)
+    return _between(ranked[at], ranked[at + (fraction > 0)], fraction)
 
 
 def _ascending(values: Array, rows: Rows) -> Array:
@@ -111,17 +117,10 @@ class Concentration(Request):
     def _moment(self, rows: Rows, scores: Array, amounts: Array) -> Values:
         if len(rows) == 0:
             return np.zeros(rows.group_shape)[()]
-        order, last = descending(scores, rows.groups, rows.n_groups)
-        sizes = _sizes(rows)
-        ends = np.flatnonzero(last)
-        weights = np.ones(len(rows)) if rows.weights is None else rows.weights[order]
-        middle = cumsum_within(weights, (sizes.cumsum() - sizes)[sizes > 0])[ends]
-        amounts = amounts[order]
-        if len(ends) < len(rows):
-            starts = np.append(0, ends[:-1] + 1)
-            weights, amounts = np.add.reduceat(weights, starts), np.add.reduceat(amounts, starts)
-        groups = None if rows.groups is None else rows.groups[order[ends]]
-        ties = Rows(amounts, middle, groups=groups, n_groups=rows.n_groups)
-        return weighted_sum(
-            ties, amounts, middle - (weights + spread_over_rows(ties, total_weight(rows))) / 2
+        ranking = Ranking(
+            Scored(scores, np.ones(len(rows), bool), rows.weights, rows.groups, rows.n_groups), True
         )
+        middle = np.empty(len(rows))
+        middle[ranking.rows] = ranking.weight_above()[0]
+        middle -= spread_over_rows(rows, total_weight(rows)) / 2
+        return weighted_sum(rows.replace(weights=None), amounts, middle)

@@ -89,6 +89,17 @@ class Ranking:
                 tp_above[first_steps[1:]] = fp_above[first_steps[1:]] = 0.0
             yield Steps(tp, fp, tp_above, fp_above, ends + part.start, group)
 
+    def weight_above(self) -> tuple[Array, Array]:
+        """For each rank, the positives and the negatives of its group that score higher. A tie counts as half."""
+        above, start = np.empty((2, len(self.last))), 0
+        for steps in self.steps():
+            ties = np.diff(steps.rank, prepend=start - 1)
+            ranks = slice(start, start := steps.rank[-1] + 1)
+            for side, sums in zip(above, (steps.tp + steps.tp_above, steps.fp + steps.fp_above), strict=True):
+                side[ranks] = sums if len(ties) == len(side[ranks]) else sums.repeat(ties)
+        above /= 2
+        return above[0], above[1]
+
     def _running_sums(
         self, part: slice, at: Array, starts: Array, step_counts: Array | None
     ) -> tuple[Array, Array]:

@@ -18,9 +18,15 @@ class Request:
 
     #: Whether it needs all rows in one place, such as a quantile or a lag does.
     needs_rows = True
+    #: Whether it may be answered for some of the groups at a time.
+    divisible = True
 
     def of(self, rows: Rows) -> Any:
         raise NotImplementedError
+
+    def quiet(self) -> "Request":
+        """The same, for a request that scores other metrics: with their warnings off."""
+        return self
 
 
 class Mergeable(Request):

@@ -42,10 +42,21 @@ class Rows:
 
     With `classes`, truth holds class codes (-1 is missing), and so does the estimate if `predicts_classes`.
     Anything else is numbers (NaN is missing), in any dtype until `take` makes them doubles.
-    `groups` holds codes below `n_groups`, or is None.
+    `groups` holds codes below `n_groups`, or is None. `subgroups` holds the codes of a column that a metric
+    compares across; other summaries take no notice of it.
     """
 
-    __slots__ = ("cache", "classes", "estimate", "groups", "n_groups", "predicts_classes", "truth", "weights")
+    __slots__ = (
+        "cache",
+        "classes",
+        "estimate",
+        "groups",
+        "n_groups",
+        "predicts_classes",
+        "subgroups",
+        "truth",
+        "weights",
+    )
 
     #: False for rows that stay in partitions elsewhere, and can only be summarised.
     in_memory = True
@@ -59,6 +70,7 @@ class Rows:
         predicts_classes: bool = False,
         groups: Array | None = None,
         n_groups: int = 1,
+        subgroups: Array | None = None,
     ) -> None:
         self.truth = truth
         self.estimate = estimate
@@ -67,6 +79,7 @@ class Rows:
         self.predicts_classes = predicts_classes
         self.groups = groups
         self.n_groups = n_groups
+        self.subgroups = subgroups
         self.cache: dict[object, Any] = {}
 
     def __len__(self) -> int:
@@ -98,6 +111,7 @@ class Rows:
             self.predicts_classes,
             None if self.groups is None else self.groups[index],
             self.n_groups,
+            None if self.subgroups is None else self.subgroups[index],
         )
 
     def whole(self) -> "Rows":

@@ -3,13 +3,15 @@
 The data sets of its help pages are attributes, such as ``hpc_cv``; each access gives a fresh copy.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from rfmetrics.inputs.censoring import censoring_weights
 from rfmetrics.inputs.outcomes import Surv
 from rfmetrics.inputs.quantiles import quantile_pred
 from rfmetrics.yardstick import datasets
 from rfmetrics.yardstick.agreement import accuracy, accuracy_vec, kap, kap_vec, mcc, mcc_vec
-from rfmetrics.yardstick.censoring import censoring_weights
 from rfmetrics.yardstick.confusion import ConfMat, conf_mat, summary, tidy
 from rfmetrics.yardstick.correlation import (
     ccc,
@@ -286,10 +288,18 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name in datasets.DATASETS:
-        return datasets.load(name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if TYPE_CHECKING:  # a type checker would take `__getattr__` to mean that any name exists
+    hpc_cv: pd.DataFrame
+    lung_surv: pd.DataFrame
+    pathology: pd.DataFrame
+    solubility_test: pd.DataFrame
+    two_class_example: pd.DataFrame
+else:
+
+    def __getattr__(name: str) -> pd.DataFrame:
+        if name in datasets.DATASETS:
+            return datasets.load(name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

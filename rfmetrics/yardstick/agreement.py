@@ -1,17 +1,20 @@
 """Class metrics of the whole confusion table."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import CLASS, Call, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.missing import NA, where
 from rfmetrics.summaries.confusion import CONFUSION, Confusion
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
+from rfmetrics.typing import IntoLabels, IntoNumbers, IntoTable, Name, Names, Table
 from rfmetrics.yardstick.estimators import Estimators, check_order_known
 
 _WHOLE_TABLE = Estimators(event_matters=False)
@@ -33,14 +36,14 @@ def _level_distance(rows: Rows, power: int) -> Array:
 
 def _kap_needs(call: Call) -> list[Request]:
     power = _POWERS[choice(call.options["weighting"], "weighting", _POWERS)]
-    if power == 0 or call.data.rows.classes <= 2:
+    if power == 0 or call.classes <= 2:
         return [CONFUSION]
-    check_order_known(call, "a weighted kap()")
+    check_order_known(call.levels, "a weighted kap()")
     return [CONFUSION, SumLoss(_level_distance, (power,))]
 
 
 def _kap(call: Call, confusion: Confusion, distances: Sums | None = None) -> Values:
-    if call.estimator == "binary" and call.data.rows.classes == 2:
+    if call.estimator == "binary" and call.classes == 2:
         tp, fp, fn, tn = confusion.of_class(0)
         return 2 * (tp * tn - fp * fn) / ((tp + fn) * (fn + tn) + (tp + fp) * (fp + tn))
     tp, fp, fn, tn = confusion.margins()
@@ -55,7 +58,7 @@ def _kap(call: Call, confusion: Confusion, distances: Sums | None = None) -> Val
 
 
 def _mcc(call: Call, confusion: Confusion) -> Values:
-    binary = call.data.rows.classes == 2
+    binary = call.classes == 2
     tp, fp, fn, tn = confusion.of_class(0) if binary else confusion.margins()
     parts = [tp * tn - fp * fn, (tp + fn) * (fp + tn), (tp + fp) * (fn + tn)]
     covariance, observed, predicted = parts if binary else np.add.reduce(parts, axis=-1)
@@ -78,16 +81,16 @@ KAP = Metric("kap", CLASS, "maximize", (-1, 1), _kap_needs, _kap, _WHOLE_TABLE, 
 MCC = Metric("mcc", CLASS, "maximize", (-1, 1), (CONFUSION,), _mcc, _WHOLE_TABLE, transposable=True)
 
 
-@ACCURACY.public
+@ACCURACY.frame_form
 def accuracy(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Accuracy. Mirrors ``accuracy()``.
 
     The share of rows predicted correctly. NaN without rows.
@@ -96,11 +99,13 @@ def accuracy(
         .metric .estimator  .estimate
     0  accuracy     binary      0.838
     """
-    return score_frame(ACCURACY, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(ACCURACY, **locals())
 
 
 @ACCURACY.vector_form
-def accuracy_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def accuracy_vec(
+    truth: IntoLabels, estimate: IntoLabels, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``accuracy_vec()``.
 
     `accuracy` gives the formula, and says when it is undefined.
@@ -108,20 +113,20 @@ def accuracy_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights:
     >>> ys.accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6
     """
-    return score_vectors(ACCURACY, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(ACCURACY, **locals())
 
 
-@KAP.public
+@KAP.frame_form
 def kap(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    weighting: str = "none",
+    weighting: Literal["none", "linear", "quadratic"] = "none",
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Cohen's kappa. Mirrors ``kap()``.
 
     1 - disagreement / the disagreement expected by chance. With `weighting` "linear" or "quadratic", a
@@ -132,12 +137,17 @@ def kap(
       .metric .estimator  .estimate
     0     kap     binary   0.674876
     """
-    return score_frame(KAP, data, truth, estimate, case_weights, by, weighting=weighting, na_rm=na_rm)
+    return score_frame(KAP, **locals())
 
 
 @KAP.vector_form
 def kap_vec(
-    truth: Any, estimate: Any, *, weighting: str = "none", na_rm: bool = True, case_weights: Any = None
+    truth: IntoLabels,
+    estimate: IntoLabels,
+    *,
+    weighting: Literal["none", "linear", "quadratic"] = "none",
+    na_rm: bool = True,
+    case_weights: IntoNumbers | None = None,
 ) -> float:
     """The vector form. Mirrors ``kap_vec()``.
 
@@ -146,19 +156,19 @@ def kap_vec(
     >>> ys.kap_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
-    return score_vectors(KAP, truth, estimate, case_weights, weighting=weighting, na_rm=na_rm)
+    return score_vectors(KAP, **locals())
 
 
-@MCC.public
+@MCC.frame_form
 def mcc(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Matthews' correlation coefficient. Mirrors ``mcc()``.
 
     (TP TN - FP FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN)), with each part summed over classes if there
@@ -168,11 +178,13 @@ def mcc(
       .metric .estimator  .estimate
     0     mcc     binary   0.676848
     """
-    return score_frame(MCC, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MCC, **locals())
 
 
 @MCC.vector_form
-def mcc_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def mcc_vec(
+    truth: IntoLabels, estimate: IntoLabels, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``mcc_vec()``.
 
     `mcc` gives the formula, and says when it is undefined.
@@ -180,4 +192,4 @@ def mcc_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.mcc_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
-    return score_vectors(MCC, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MCC, **locals())

@@ -1,5 +1,6 @@
 """The confusion matrix."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -7,19 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import run_calls
-from rfmetrics.engine.metric import CLASS, REGISTRY, Metric
+from rfmetrics.engine.metric import REGISTRY, Metric
 from rfmetrics.engine.sets import MetricSet
-from rfmetrics.engine.source import Source
-from rfmetrics.engine.table import keyed_table, tidy_table
-from rfmetrics.inputs.levels import MOST_CLASSES, Levels
-from rfmetrics.inputs.tables import table_data
+from rfmetrics.engine.source import TableSource, source_of
+from rfmetrics.engine.table import keyed_table
+from rfmetrics.inputs.kinds import CLASS
+from rfmetrics.inputs.levels import MOST_CELLS, Levels
+from rfmetrics.inputs.tables import axis_titles
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.printing import format_columns, format_numbers
 from rfmetrics.summaries.confusion import CONFUSION_TABLE
 from rfmetrics.summaries.requests import summarise
+from rfmetrics.typing import ClassEstimator, EventLevel, IntoTable, Name, Names, Table
 
-MOST_CELLS = 8 * MOST_CLASSES**2  # 1 GiB
+_TITLES = ("Prediction", "Truth")
 _SUMMARY = (
     "accuracy kap sens spec ppv npv mcc j_index bal_accuracy detection_prevalence precision recall f_meas"
 )
@@ -33,31 +35,35 @@ class ConfMat:
     levels: Levels
 
     def __repr__(self) -> str:
-        names, row_title = self.levels.names, str(self.table.index.name)
+        names, row_title = self.levels.names, str(self.table.index.name or "")
         cells = np.reshape(format_numbers(self.table.to_numpy().ravel()), self.table.shape)
         cells = np.char.rjust(cells, int(np.char.str_len(cells).max()))
         indent = max(len(row_title) - max(map(len, names)), 2)
         labels = [row_title, *(" " * indent + name for name in names)]
         body = format_columns([[name, *column] for name, column in zip(names, cells.T, strict=True)], labels)
-        return " " * max(map(len, labels)) + f"{self.table.columns.name}\n{body}"
+        return " " * max(map(len, labels)) + f"{self.table.columns.name or ''}\n{body}"
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-@Metric("conf_mat", CLASS).public
+CONF_MAT = Metric("conf_mat", CLASS)
+
+
+@CONF_MAT.public
 def conf_mat(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    dnn: tuple[str, str] = ("Prediction", "Truth"),
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    dnn: Sequence[str] | None = _TITLES,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> "ConfMat | Table":
     """Predicted against true classes. Mirrors ``conf_mat()``.
 
-    `dnn` titles the rows and the columns. Rows with a missing label are left out; a missing weight makes its
+    `dnn` titles the rows and the columns, unless it is None or a table has titles of its own.
+    Rows with a missing label are left out; a missing weight makes its
     cell missing. Grouped data gives the keys and a column ``conf_mat``. `data` may be a table of counts.
 
     >>> ys.conf_mat(ys.two_class_example, "truth", "predicted")
@@ -66,12 +72,12 @@ def conf_mat(
         Class1    227     50
         Class2     31    192
     """
-    if isinstance(dnn, str) or np.shape(dnn) != (2,):
+    if dnn is not None and (isinstance(dnn, str) or np.shape(dnn) != (2,)):
         raise InputError(f"`dnn` is {dnn!r}. Give two titles: for the rows, and for the columns.")
-    source = (
-        None if truth is None and estimate is None else Source(data, truth, (), estimate, case_weights, by)
-    )
-    read = table_data(data, case_weights, by) if source is None else source.read(CLASS)
+    source = source_of(data, truth, (), estimate, case_weights, by)
+    read = source.read(CONF_MAT, {})
+    if isinstance(source, TableSource) and dnn is _TITLES and any(own := axis_titles(data)):
+        dnn = [str(title or "") for title in own]
     levels, n_groups = read.levels, read.rows.n_groups
     if len(levels.names) < 2:
         raise InputError(
@@ -82,7 +88,7 @@ def conf_mat(
             f"`by` would give tables of more than {MOST_CELLS:,} cells in all. Use fewer groups."
         )
     counts = summarise(read.rows, [CONFUSION_TABLE])[0].table
-    rows, columns = (pd.Index(levels.names, name=title) for title in dnn)
+    rows, columns = (pd.Index(levels.names, name=title) for title in ((None, None) if dnn is None else dnn))
     if read.groups is None:
         return ConfMat(pd.DataFrame(counts.T, rows, columns), levels)
     matrices = np.array(
@@ -96,9 +102,9 @@ def summary(
     *,
     prevalence: float | None = None,
     beta: float = 1,
-    estimator: str | None = None,
-    event_level: Any = None,
-) -> Any:
+    estimator: ClassEstimator | None = None,
+    event_level: EventLevel = None,
+) -> pd.DataFrame:
     """Thirteen class metrics of a confusion matrix. Mirrors ``summary()``.
 
     >>> ys.summary(ys.conf_mat(ys.two_class_example, "truth", "predicted")).head(3)
@@ -107,11 +113,13 @@ def summary(
     1       kap     binary   0.674876
     2      sens     binary   0.879845
     """
-    data = table_data(_checked(object, "object"))
-    options = {"prevalence": prevalence, "beta": beta, "estimator": estimator, "event_level": event_level}
-    members = MetricSet(REGISTRY[name] for name in _SUMMARY.split()).members(options)
-    calls = [metric.prepare(data, own) for metric, own in members]
-    return tidy_table(calls, run_calls(calls))
+    options: dict[str, Any] = {
+        "prevalence": prevalence,
+        "beta": beta,
+        "estimator": estimator,
+        "event_level": event_level,
+    }
+    return MetricSet(REGISTRY[name] for name in _SUMMARY.split())(_checked(object, "object"), **options)
 
 
 def tidy(x: ConfMat) -> pd.DataFrame:

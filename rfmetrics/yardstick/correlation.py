@@ -1,24 +1,22 @@
 """Regression metrics of association."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, error
 from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments
 from rfmetrics.summaries.ordered import Concentration
-from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.requests import Mergeable
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
-
-
-def degrees_of_freedom(moments: Moments) -> Values:
-    """n - 1, for reliability weights."""
-    return moments.weight - moments.squared_weight / moments.weight
+from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
 
 
 def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
@@ -29,26 +27,37 @@ def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
     return excused
 
 
-def _either_constant(call: Call, weighted: bool) -> Values:
-    truth, estimate = summarise(call.data.rows, [TakeExtremes(side, weighted) for side in (False, True)])
-    return (truth.low >= truth.high) | (estimate.low >= estimate.high)
+@dataclass(frozen=True)
+class _FindConstant(Mergeable):
+    """`[weighted or not, side, group]`: enough of the truth's and the estimate's extremes to tell a constant."""
+
+    def of(self, rows: Rows) -> Extremes:
+        moments = MOMENTS.of(rows)
+        if not anywhere(~((moments.truth.squares > 0) & (moments.estimate.squares > 0))):
+            return _VARYING
+        ends = [
+            [TakeExtremes(side, weighted).of(rows) for side in (False, True)] for weighted in (False, True)
+        ]
+        return Extremes(*np.moveaxis(np.array(ends), 2, 0))
 
 
-def _correlation(call: Call, moments: Moments) -> Values:
+_VARYING = Extremes(np.float64(-np.inf), np.float64(np.inf))
+
+
+def _correlation(call: Call, moments: Moments, ends: Extremes) -> Values:
     correlation = moments.products / np.sqrt(moments.truth.squares) / np.sqrt(moments.estimate.squares)
     if not anywhere(correlation != correlation):
         return where(abs(correlation) > 1, np.sign(correlation), correlation)  # by rounding alone
-    constant = _either_constant(call, weighted=False) | (
-        (moments.weight > 0) & _either_constant(call, weighted=True)
-    )
+    flat = np.broadcast_to(ends.low >= ends.high, (2, 2, *np.shape(correlation)))
+    constant = flat[0].any(axis=0) | ((moments.weight > 0) & flat[1].any(axis=0))
     call.warn_if(
         constant, "`truth` or `estimate` is constant or has under two rows, so they have no correlation."
     )
     return na_where(check_moments(call, moments, excused=constant), correlation)
 
 
-def _rsq(call: Call, moments: Moments) -> Values:
-    return _correlation(call, moments) ** 2
+def _rsq(call: Call, moments: Moments, ends: Extremes) -> Values:
+    return _correlation(call, moments, ends) ** 2
 
 
 def _rsq_trad(call: Call, squares: Sums, moments: Moments) -> Values:
@@ -56,7 +65,7 @@ def _rsq_trad(call: Call, squares: Sums, moments: Moments) -> Values:
 
 
 def _ccc(call: Call, moments: Moments) -> Values:
-    divisor = moments.weight if flag(call.options["bias"], "bias") else degrees_of_freedom(moments)
+    divisor = moments.weight if flag(call.options["bias"], "bias") else moments.degrees_of_freedom
     truth, estimate = moments.truth, moments.estimate
     distance = (truth.squares + estimate.squares) / divisor + truth.gap(estimate) ** 2
     return na_where(
@@ -70,10 +79,10 @@ def _signed_errors(rows: Rows) -> Array:
     return np.array([-np.minimum(errors, 0), np.maximum(errors, 0), errors < 0, errors >= 0])
 
 
-def _iic(call: Call, moments: Moments, sides: Sums) -> Values:
+def _iic(call: Call, moments: Moments, ends: Extremes, sides: Sums) -> Values:
     under, over, n_under, n_over = sides.total.T
     means = under / n_under, over / n_over
-    correlation = _correlation(call, moments)
+    correlation = _correlation(call, moments, ends)
     return where(
         correlation != correlation, correlation, correlation * np.minimum(*means) / np.maximum(*means)
     )
@@ -90,19 +99,25 @@ def _gini_coef(call: Call, moments: Moments, ends: Extremes, concentration: tupl
     return na_where(undefined | few, concentration[0] / concentration[1])
 
 
-RSQ = Metric("rsq", NUMERIC, "maximize", (0, 1), (MOMENTS,), _rsq)
+RSQ = Metric("rsq", NUMERIC, "maximize", (0, 1), (MOMENTS, _FindConstant()), _rsq)
 RSQ_TRAD = Metric("rsq_trad", NUMERIC, "maximize", (-np.inf, 1), (SQUARED_ERROR, TRUTH_MOMENTS), _rsq_trad)
 CCC = Metric("ccc", NUMERIC, "maximize", (-1, 1), (MOMENTS,), _ccc, weights_repeat_rows=False)
-IIC = Metric("iic", NUMERIC, "maximize", (-1, 1), (MOMENTS, SumLoss(_signed_errors)), _iic)
+IIC = Metric("iic", NUMERIC, "maximize", (-1, 1), (MOMENTS, _FindConstant(), SumLoss(_signed_errors)), _iic)
 GINI_COEF = Metric(
     "gini_coef", NUMERIC, "maximize", (-1, 1), (TRUTH_MOMENTS, TakeExtremes(), Concentration()), _gini_coef
 )
 
 
-@RSQ.public
+@RSQ.frame_form
 def rsq(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """R squared, from the correlation. Mirrors ``rsq()``.
 
     The square of Pearson's correlation. NA, with a warning, if either input is constant.
@@ -111,11 +126,13 @@ def rsq(
       .metric .estimator  .estimate
     0     rsq   standard   0.879436
     """
-    return score_frame(RSQ, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RSQ, **locals())
 
 
 @RSQ.vector_form
-def rsq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rsq_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rsq_vec()``.
 
     `rsq` gives the formula, and says when it is undefined.
@@ -123,13 +140,19 @@ def rsq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.rsq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.5405405
     """
-    return score_vectors(RSQ, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RSQ, **locals())
 
 
-@RSQ_TRAD.public
+@RSQ_TRAD.frame_form
 def rsq_trad(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """R squared, from sums of squares. Mirrors ``rsq_trad()``.
 
     1 - SS residual / SS total, which can be negative. For a constant truth it is -Inf, or NaN if the fit is
@@ -139,11 +162,13 @@ def rsq_trad(
         .metric .estimator  .estimate
     0  rsq_trad   standard   0.878914
     """
-    return score_frame(RSQ_TRAD, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RSQ_TRAD, **locals())
 
 
 @RSQ_TRAD.vector_form
-def rsq_trad_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rsq_trad_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rsq_trad_vec()``.
 
     `rsq_trad` gives the formula, and says when it is undefined.
@@ -151,20 +176,20 @@ def rsq_trad_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights:
     >>> ys.rsq_trad_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.527027
     """
-    return score_vectors(RSQ_TRAD, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RSQ_TRAD, **locals())
 
 
-@CCC.public
+@CCC.frame_form
 def ccc(
-    data: Any,
-    truth: Any,
-    estimate: Any,
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
     *,
     bias: bool = False,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Lin's concordance correlation coefficient. Mirrors ``ccc()``.
 
     2 covariance / (both variances + the squared gap between the means), with moments divided by n - 1, or
@@ -174,12 +199,17 @@ def ccc(
       .metric .estimator  .estimate
     0     ccc   standard   0.936961
     """
-    return score_frame(CCC, data, truth, estimate, case_weights, by, bias=bias, na_rm=na_rm)
+    return score_frame(CCC, **locals())
 
 
 @CCC.vector_form
 def ccc_vec(
-    truth: Any, estimate: Any, *, bias: bool = False, na_rm: bool = True, case_weights: Any = None
+    truth: IntoNumbers,
+    estimate: IntoNumbers,
+    *,
+    bias: bool = False,
+    na_rm: bool = True,
+    case_weights: IntoNumbers | None = None,
 ) -> float:
     """The vector form. Mirrors ``ccc_vec()``.
 
@@ -188,13 +218,19 @@ def ccc_vec(
     >>> ys.ccc_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6968641
     """
-    return score_vectors(CCC, truth, estimate, case_weights, bias=bias, na_rm=na_rm)
+    return score_vectors(CCC, **locals())
 
 
-@IIC.public
+@IIC.frame_form
 def iic(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The index of ideality of correlation. Mirrors ``iic()``.
 
     The correlation x the smaller over the larger of two mean absolute errors: of the negative errors, and
@@ -204,11 +240,13 @@ def iic(
       .metric .estimator  .estimate
     0     iic   standard   0.889771
     """
-    return score_frame(IIC, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(IIC, **locals())
 
 
 @IIC.vector_form
-def iic_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def iic_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``iic_vec()``.
 
     `iic` gives the formula, and says when it is undefined.
@@ -216,13 +254,19 @@ def iic_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.iic_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.7352146
     """
-    return score_vectors(IIC, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(IIC, **locals())
 
 
-@GINI_COEF.public
+@GINI_COEF.frame_form
 def gini_coef(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The normalised Gini coefficient. Mirrors ``gini_coef()``.
 
     The Gini coefficient of the truth ranked by the estimate, over that of the truth ranked by itself. Tied
@@ -232,11 +276,13 @@ def gini_coef(
          .metric .estimator  .estimate
     0  gini_coef   standard   0.934573
     """
-    return score_frame(GINI_COEF, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(GINI_COEF, **locals())
 
 
 @GINI_COEF.vector_form
-def gini_coef_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def gini_coef_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``gini_coef_vec()``.
 
     `gini_coef` gives the formula, and says when it is undefined.
@@ -244,4 +290,4 @@ def gini_coef_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights
     >>> ys.gini_coef_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6666667
     """
-    return score_vectors(GINI_COEF, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(GINI_COEF, **locals())

@@ -1,21 +1,23 @@
 """ROC, precision-recall, gain and lift curves."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from rfmetrics.containers.frame import Text
-from rfmetrics.engine.metric import PROB, Call, Metric
-from rfmetrics.engine.source import Source
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.metric import Metric
+from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
+from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally
 from rfmetrics.summaries.confusion import MISSING, CountAtThresholds, CountClasses
 from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.summaries.rows import Array, r_arithmetic
+from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.typing import ColumnRange, EventLevel, IntoFrame, IntoNumbers, Name, Names, Table
 from rfmetrics.yardstick.estimators import Estimators
 from rfmetrics.yardstick.prob_areas import NO_EVENTS
 
@@ -42,8 +44,7 @@ def roc_columns(points: Points) -> Curve:
     return points.group, columns
 
 
-def _roc(call: Call, positive: int) -> Curve:
-    rows = call.data.rows
+def _roc(call: Call, rows: Rows, positive: int) -> Curve:
     if call.options["thresholds"] is None:
         return roc_columns(Points.of(tally(Contrast(positive).select(rows)), rows.n_groups))
     grid = np.unique(as_numbers(call.options["thresholds"], "thresholds", logical=False).astype(np.float64))
@@ -53,16 +54,14 @@ def _roc(call: Call, positive: int) -> Curve:
     return roc_columns(Points.on_grid(grid, reached.counts.reshape(rows.n_groups, -1, 2)))
 
 
-def _pr(call: Call, positive: int) -> Curve:
-    rows = call.data.rows
+def _pr(call: Call, rows: Rows, positive: int) -> Curve:
     points = Points.of(tally(Contrast(positive).select(rows)), rows.n_groups).padded(first=np.inf)
     recall, precision = points.tp / points.totals()[0], points.tp / (points.tp + points.fp)
     recall[points.starts], precision[points.starts] = 0, 1
     return points.group, {".threshold": points.threshold, "recall": recall, "precision": precision}
 
 
-def _gain(call: Call, positive: int) -> Curve:
-    rows = call.data.rows
+def _gain(call: Call, rows: Rows, positive: int) -> Curve:
     scored = Contrast(positive).select(rows, keep_weightless=True)
     points = Points.of(tally(scored), rows.n_groups).padded(first=np.inf)
     positives, negatives = points.totals()
@@ -77,18 +76,16 @@ def _gain(call: Call, positive: int) -> Curve:
     }
 
 
-def _lift(call: Call, positive: int) -> Curve:
-    groups, columns = _gain(call, positive)
+def _lift(call: Call, rows: Rows, positive: int) -> Curve:
+    groups, columns = _gain(call, rows, positive)
     columns[".lift"] = columns.pop(".percent_found") / columns[".percent_tested"]
     return groups, columns
 
 
-def _check_classes(call: Call, positives: list[int]) -> None:
+def _check_classes(call: Call, rows: Rows, positives: list[int]) -> None:
     if call.metric not in (ROC_CURVE, PR_CURVE):
         return
-    weights, sizes = (
-        c.counts for c in summarise(call.data.rows, [CountClasses(), CountClasses(weighted=False)])
-    )
+    weights, sizes = (c.counts for c in summarise(rows, [CountClasses(), CountClasses(weighted=False)]))
     if call.metric is ROC_CURVE:
         events = sizes[..., positives]
         call.refuse_if(events == 0, "no row of `truth` is {classes}. A ROC curve needs rows of both sides.")
@@ -98,39 +95,49 @@ def _check_classes(call: Call, positives: list[int]) -> None:
 
 
 @r_arithmetic
-def _curve(metric: Metric, draw: Callable[[Call, int], Curve], source: Source, **options: Any) -> Any:
-    call = metric.prepare(source.read(PROB), options)
-    if call.data.rows.n_groups == 0:
+def _curve(
+    metric: Metric,
+    draw: Callable[[Call, Rows, int], Curve],
+    data: object,
+    truth: object,
+    columns: tuple[object, ...],
+    case_weights: object,
+    by: object,
+    **options: object,
+) -> Table:
+    source = source_of(data, truth, columns, None, case_weights, by)
+    ((call, rows, _, keeps_missing),) = source.plans([(metric, options)])
+    if rows.n_groups == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
-    if call.keeps_missing:
-        missing = summarise(call.data.rows, [MISSING])[0].counts > 0
+    if keeps_missing:
+        missing = summarise(rows, [MISSING])[0].counts > 0
         call.refuse_if(
             missing, "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
         )
-    levels = call.data.levels.names
+    levels = call.levels.names
     positives = [call.event] if call.estimator == "binary" else list(range(len(levels)))
-    _check_classes(call, positives)
-    curves = [draw(call, positive) for positive in positives]
+    _check_classes(call, rows, positives)
+    curves = [draw(call, rows, positive) for positive in positives]
     if call.estimator == "binary":
         return keyed_table(source, *curves[0])
     groups = np.concatenate([group for group, _ in curves])
     order = np.argsort(groups, kind="stable") if source.keys else slice(None)
     level = np.arange(len(levels)).repeat([len(group) for group, _ in curves])[order]
-    columns = {name: np.concatenate([curve[name] for _, curve in curves])[order] for name in curves[0][1]}
-    return keyed_table(source, groups[order], {".level": Text(levels, level), **columns})
+    joined = {name: np.concatenate([curve[name] for _, curve in curves])[order] for name in curves[0][1]}
+    return keyed_table(source, groups[order], {".level": Text(levels, level), **joined})
 
 
-@ROC_CURVE.public
+@ROC_CURVE.frame_form
 def roc_curve(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    event_level: Any = None,
-    case_weights: Any = None,
-    thresholds: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    case_weights: Name | None = None,
+    thresholds: IntoNumbers | None = None,
+    by: Names | None = None,
+) -> Table:
     """Specificity and sensitivity at each threshold. Mirrors ``roc_curve()``.
 
     The thresholds are the distinct scores, or the given `thresholds`, ascending between -Inf and Inf. A
@@ -144,20 +151,19 @@ def roc_curve(
     2         0.9          1.0          0.5
     3         inf          1.0          0.0
     """
-    source = Source(data, truth, columns, None, case_weights, by)
-    return _curve(ROC_CURVE, _roc, source, na_rm=na_rm, event_level=event_level, thresholds=thresholds)
+    return _curve(ROC_CURVE, _roc, **locals())
 
 
-@PR_CURVE.public
+@PR_CURVE.frame_form
 def pr_curve(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    event_level: Any = None,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Recall and precision at each distinct score. Mirrors ``pr_curve()``.
 
     Thresholds descend from Inf, where recall is 0 and precision 1. With more than two classes each is set
@@ -169,20 +175,19 @@ def pr_curve(
     1         0.9     0.5   1.000000
     2         0.4     1.0   0.666667
     """
-    source = Source(data, truth, columns, None, case_weights, by)
-    return _curve(PR_CURVE, _pr, source, na_rm=na_rm, event_level=event_level)
+    return _curve(PR_CURVE, _pr, **locals())
 
 
-@GAIN_CURVE.public
+@GAIN_CURVE.frame_form
 def gain_curve(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    event_level: Any = None,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The percentage of events found against that of rows tested. Mirrors ``gain_curve()``.
 
     Rows are tested from the highest score down, tied ones together, starting from none. With more than two
@@ -194,20 +199,19 @@ def gain_curve(
     1  1.0        1.0        33.333333            50.0
     2  3.0        2.0       100.000000           100.0
     """
-    source = Source(data, truth, columns, None, case_weights, by)
-    return _curve(GAIN_CURVE, _gain, source, na_rm=na_rm, event_level=event_level)
+    return _curve(GAIN_CURVE, _gain, **locals())
 
 
-@LIFT_CURVE.public
+@LIFT_CURVE.frame_form
 def lift_curve(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    event_level: Any = None,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """How many times more events are found than by chance. Mirrors ``lift_curve()``.
 
     ``.lift`` is the `gain_curve`'s percentage found over its percentage tested: NaN in the first row, and
@@ -219,5 +223,4 @@ def lift_curve(
     1  1.0        1.0        33.333333    1.5
     2  3.0        2.0       100.000000    1.0
     """
-    source = Source(data, truth, columns, None, case_weights, by)
-    return _curve(LIFT_CURVE, _lift, source, na_rm=na_rm, event_level=event_level)
+    return _curve(LIFT_CURVE, _lift, **locals())

@@ -1,32 +1,39 @@
 """Users' own functions as metrics."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import frame_of
-from rfmetrics.engine.metric import CLASS, NUMERIC, PROB, Call, Kind, Metric
+from rfmetrics.engine.call import Call
+from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricFunction
+from rfmetrics.inputs.kinds import CLASS, NUMERIC, PROB, Kind
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Rows, Values
+from rfmetrics.typing import Direction
 from rfmetrics.yardstick.estimators import MACRO, Estimators
 
-DIRECTIONS = ("maximize", "minimize", "zero")
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 
 
-def as_single_number(result: Any, argument: str) -> float:
+def as_single_number(result: object, argument: str) -> float:
     """What a user's function returned: a number, or a tidy table of one row."""
     table = frame_of(result)
-    values = np.ravel(result) if table is None else as_numbers(table.column(".estimate", argument), argument)
+    values = (
+        np.asarray(result).ravel()
+        if table is None
+        else as_numbers(table.column(".estimate", argument), argument)
+    )
     if len(values) != 1 or not isinstance(values[0], Real):
         raise InputError(f"`{argument}` returned {result!r}. It must return a single number.")
     return float(values[0])
@@ -51,11 +58,11 @@ class _EachGroup(Request):
 
 def _needs(fn: Callable[..., Any], call: Call) -> list[Request]:
     parameters = list(inspect.signature(fn).parameters)
-    if call.data.rows.weights is not None and "case_weights" not in parameters:
+    if call.weighted and "case_weights" not in parameters:
         raise InputError(
             f"`case_weights` were given, but {call.metric.name}() has no such parameter. Add one."
         )
-    settled = {"estimator": call.estimator, "event_level": ("first", "second")[call.event]}
+    settled: dict[str, object] = {"estimator": call.estimator, "event_level": ("first", "second")[call.event]}
     options = {name: settled.get(name, value) for name, value in call.options.items() if name in parameters}
     if required := [name for name, value in options.items() if value is inspect.Parameter.empty]:
         raise TypeError(f"{call.metric.name}() is missing the option {required[0]!r}, which has no default.")
@@ -65,7 +72,7 @@ def _needs(fn: Callable[..., Any], call: Call) -> list[Request]:
 def _call_on(
     fn: Callable[..., Any], takes_frame: bool, call: Call, options: dict[str, Any], rows: Rows
 ) -> float:
-    levels = call.data.levels
+    levels = call.levels
     truth, estimate = rows.truth, rows.estimate
     if estimate.ndim == 2 and call.estimator == "binary":
         estimate = estimate[:, call.event]
@@ -91,7 +98,7 @@ def _as_given(call: Call, values: Values) -> Values:
 
 
 def _new_metric(
-    kind: Kind, fn: Callable[..., Any], direction: str, range: Any, name: str | None
+    kind: Kind, fn: Callable[..., Any], direction: Direction, range: Sequence[float] | None, name: str | None
 ) -> MetricFunction:
     try:
         parameters = list(inspect.signature(fn).parameters.values())
@@ -129,7 +136,11 @@ def _new_metric(
 
 
 def new_numeric_metric(
-    fn: Callable[..., Any], direction: str, range: Any = None, *, name: str | None = None
+    fn: Callable[..., Any],
+    direction: Direction,
+    range: Sequence[float] | None = None,
+    *,
+    name: str | None = None,
 ) -> MetricFunction:
     """Make the frame form of your own regression metric, for sets and groups. Mirrors ``new_numeric_metric()``.
 
@@ -147,7 +158,11 @@ def new_numeric_metric(
 
 
 def new_class_metric(
-    fn: Callable[..., Any], direction: str, range: Any = None, *, name: str | None = None
+    fn: Callable[..., Any],
+    direction: Direction,
+    range: Sequence[float] | None = None,
+    *,
+    name: str | None = None,
 ) -> MetricFunction:
     """`new_numeric_metric` for a function of two factors. Mirrors ``new_class_metric()``.
 
@@ -163,7 +178,11 @@ def new_class_metric(
 
 
 def new_prob_metric(
-    fn: Callable[..., Any], direction: str, range: Any = None, *, name: str | None = None
+    fn: Callable[..., Any],
+    direction: Direction,
+    range: Sequence[float] | None = None,
+    *,
+    name: str | None = None,
 ) -> MetricFunction:
     """`new_class_metric` for a function of a factor and probabilities. Mirrors ``new_prob_metric()``.
 

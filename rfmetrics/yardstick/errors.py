@@ -1,11 +1,11 @@
 """Regression metrics that average the error, truth - estimate."""
 
-from typing import Any
-
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.summaries.losses import (
     SQUARED_ERROR,
     absolute_error,
@@ -13,6 +13,7 @@ from rfmetrics.summaries.losses import (
 )
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
+from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
 
 
 def mean_loss(call: Call, sums: Sums) -> Values:
@@ -58,10 +59,16 @@ MAPE = Metric("mape", NUMERIC, "minimize", POSITIVE, (SumLoss(_absolute_relative
 SMAPE = Metric("smape", NUMERIC, "minimize", (0, 200), (SumLoss(_symmetric_error),), _percent)
 
 
-@MAE.public
+@MAE.frame_form
 def mae(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean absolute error. Mirrors ``mae()``.
 
     The mean of |truth - estimate|. NaN without rows.
@@ -70,11 +77,13 @@ def mae(
       .metric .estimator  .estimate
     0     mae   standard   0.545071
     """
-    return score_frame(MAE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MAE, **locals())
 
 
 @MAE.vector_form
-def mae_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def mae_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``mae_vec()``.
 
     `mae` gives the formula, and says when it is undefined.
@@ -82,13 +91,19 @@ def mae_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.mae_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.0
     """
-    return score_vectors(MAE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MAE, **locals())
 
 
-@MSD.public
+@MSD.frame_form
 def msd(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean signed deviation. Mirrors ``msd()``.
 
     The mean of truth - estimate: positive if the model predicts too little. NaN without rows.
@@ -97,11 +112,13 @@ def msd(
       .metric .estimator  .estimate
     0     msd   standard   -0.01432
     """
-    return score_frame(MSD, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MSD, **locals())
 
 
 @MSD.vector_form
-def msd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def msd_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``msd_vec()``.
 
     `msd` gives the formula, and says when it is undefined.
@@ -109,13 +126,19 @@ def msd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.msd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2
     """
-    return score_vectors(MSD, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MSD, **locals())
 
 
-@MSE.public
+@MSE.frame_form
 def mse(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean squared error. Mirrors ``mse()``.
 
     The mean of (truth - estimate)². NaN without rows.
@@ -124,11 +147,13 @@ def mse(
       .metric .estimator  .estimate
     0     mse   standard   0.521444
     """
-    return score_frame(MSE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MSE, **locals())
 
 
 @MSE.vector_form
-def mse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def mse_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``mse_vec()``.
 
     `mse` gives the formula, and says when it is undefined.
@@ -136,13 +161,19 @@ def mse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.mse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.4
     """
-    return score_vectors(MSE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MSE, **locals())
 
 
-@RMSE.public
+@RMSE.frame_form
 def rmse(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The root mean squared error. Mirrors ``rmse()``.
 
     The root of the mean of (truth - estimate)². NaN without rows.
@@ -151,11 +182,13 @@ def rmse(
       .metric .estimator  .estimate
     0    rmse   standard   0.722111
     """
-    return score_frame(RMSE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RMSE, **locals())
 
 
 @RMSE.vector_form
-def rmse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rmse_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rmse_vec()``.
 
     `rmse` gives the formula, and says when it is undefined.
@@ -163,13 +196,19 @@ def rmse_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any
     >>> ys.rmse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.183216
     """
-    return score_vectors(RMSE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RMSE, **locals())
 
 
-@MPE.public
+@MPE.frame_form
 def mpe(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean percentage error. Mirrors ``mpe()``.
 
     100 x the mean of (truth - estimate) / truth. A truth of 0 makes it infinite, or NaN if its estimate is
@@ -179,11 +218,13 @@ def mpe(
       .metric .estimator  .estimate
     0     mpe   standard        inf
     """
-    return score_frame(MPE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MPE, **locals())
 
 
 @MPE.vector_form
-def mpe_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def mpe_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``mpe_vec()``.
 
     `mpe` gives the formula, and says when it is undefined.
@@ -191,13 +232,19 @@ def mpe_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.mpe_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     -11.66667
     """
-    return score_vectors(MPE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MPE, **locals())
 
 
-@MAPE.public
+@MAPE.frame_form
 def mape(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean absolute percentage error. Mirrors ``mape()``.
 
     100 x the mean of |(truth - estimate) / truth|. A truth of 0 makes it infinite, or NaN if its estimate
@@ -207,11 +254,13 @@ def mape(
       .metric .estimator  .estimate
     0    mape   standard        inf
     """
-    return score_frame(MAPE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(MAPE, **locals())
 
 
 @MAPE.vector_form
-def mape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def mape_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``mape_vec()``.
 
     `mape` gives the formula, and says when it is undefined.
@@ -219,13 +268,19 @@ def mape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any
     >>> ys.mape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     38.33333
     """
-    return score_vectors(MAPE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(MAPE, **locals())
 
 
-@SMAPE.public
+@SMAPE.frame_form
 def smape(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The symmetric mean absolute percentage error. Mirrors ``smape()``.
 
     100 x the mean of 2 |truth - estimate| / (|truth| + |estimate|), at most 200. NaN if a row has 0 for
@@ -235,11 +290,13 @@ def smape(
       .metric .estimator  .estimate
     0   smape   standard  36.740443
     """
-    return score_frame(SMAPE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(SMAPE, **locals())
 
 
 @SMAPE.vector_form
-def smape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def smape_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``smape_vec()``.
 
     `smape` gives the formula, and says when it is undefined.
@@ -247,4 +304,4 @@ def smape_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: An
     >>> ys.smape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     33.77778
     """
-    return score_vectors(SMAPE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(SMAPE, **locals())

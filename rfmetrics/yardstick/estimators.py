@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.event import settle_event
-from rfmetrics.engine.metric import CLASS, Call, Metric
+from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine.event import settle_binary
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import CLASS
+from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA, is_not_available, na_where
 from rfmetrics.summaries.confusion import CONFUSION, Confusion, Margins
 from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.typing import Direction
 
 #: The estimator that averages nothing: a value for each class against the rest.
 PER_CLASS = "per_class"
@@ -33,40 +37,38 @@ class Estimators:
     multiclass: str = "multiclass"
     event_matters: bool = True
 
-    def __call__(self, call: Call) -> None:
-        data = call.data
+    def __call__(self, name: str, data: Data, options: Options) -> Settled:
         levels = data.levels
         classes = len(levels.names)
         if classes < 2 and (levels.declared or self.event_matters or self.allowed or data.scores is not None):
             raise InputError(
                 f"`{data.names[0]}` has {classes} class{'es' * (classes != 1)} ({listing(levels.names)}), but "
-                f"{call.metric.name}() needs two or more. Declare them all, the event first, with "
+                f"{name}() needs two or more. Declare them all, the event first, with "
                 "rf.factor(x, levels=[...])."
             )
-        estimator = call.options.get("estimator")
+        estimator, axis = options.get("estimator"), None
         if estimator is None:
             estimator = "binary" if classes <= 2 else self.multiclass
         elif estimator == PER_CLASS and "macro" in self.allowed:
-            call.axis = ".level", np.array(levels.names, dtype=object)
+            axis = ".level", np.array(levels.names, dtype=object)
         elif choice(estimator, "estimator", self.allowed) == "binary" and classes != 2:
             raise InputError(
                 f"`estimator` is 'binary', but `{data.names[0]}` has {classes} classes. Leave it out."
             )
-        call.estimator = estimator
         if estimator == "binary":
-            settle_event(call, self.event_matters)
-        elif classes > 2 and call.options.get("event_level") not in (None, "first", "second"):
+            return settle_binary(name, data, options, self.event_matters)
+        if classes > 2 and options.get("event_level") not in (None, "first", "second"):
             raise InputError(
-                f"`event_level` is {call.options['event_level']!r}, but with {classes} classes none is the event. "
+                f"`event_level` is {options['event_level']!r}, but with {classes} classes none is the event. "
                 "Leave it out; rf.per_class() gives a value for each class."
             )
-        if data.scores is not None and estimator != "binary":
+        if data.scores is not None:
             check_column_per_class(data)
+        return Settled(estimator, 0, axis)
 
 
-def check_order_known(call: Call, why: str) -> None:
+def check_order_known(levels: Levels, why: str) -> None:
     """Refuse labels whose order is a guess, where it matters."""
-    levels = call.data.levels
     if levels.doubted or (not levels.declared and levels.is_text):
         doubt = levels.lost_order if levels.doubted else "has plain text labels"
         raise InputError(
@@ -116,12 +118,12 @@ def share(call: Call, part: Values, rest: Values, why: str | None) -> Values:
 def one_vs_rest(
     name: str,
     rule: Callable[[Call, Margins], Values],
-    direction: str = "maximize",
+    direction: Direction = "maximize",
     range: tuple[float, float] = (0, 1),
     *,
     drop: bool = True,
     symmetric: bool = False,
-    needs: Any = (CONFUSION,),
+    package: str = "yardstick",
     out_of: tuple[str, ...] = (),
 ) -> Metric:
     """The record of a metric that applies `rule` to each class against the rest.
@@ -131,7 +133,7 @@ def one_vs_rest(
     """
     estimators = Estimators((*MACRO, "micro"), "macro", event_matters=not symmetric)
     formula, trials = partial(_apply, rule, drop), partial(_trials, out_of) if out_of else None
-    return Metric(name, CLASS, direction, range, needs, formula, estimators, trials=trials)
+    return Metric(name, CLASS, direction, range, (CONFUSION,), formula, estimators, package, trials=trials)
 
 
 def _trials(out_of: tuple[str, ...], call: Call, confusion: Confusion) -> Values:
@@ -140,7 +142,7 @@ def _trials(out_of: tuple[str, ...], call: Call, confusion: Confusion) -> Values
     if call.options.get("prevalence") is not None:
         return trials * np.nan
     # Past two classes a row is a true negative of several, and pooling would count it for each.
-    return trials if "tn" in out_of and call.data.rows.classes > 2 else pooled(call, trials)
+    return trials if "tn" in out_of and call.classes > 2 else pooled(call, trials)
 
 
 def _apply(rule: Callable[[Call, Margins], Values], drop: bool, call: Call, confusion: Confusion) -> Values:

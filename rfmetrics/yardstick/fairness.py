@@ -1,84 +1,135 @@
 """Metrics that compare a metric across the levels of a sensitive column."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.metric import CLASS, Call, Metric, metrics_of
+from rfmetrics.containers.column import recode
+from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine.metric import Metric, Options, metrics_of
+from rfmetrics.engine.plan import Plan, prepare, run
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.encoding import encode
+from rfmetrics.inputs.groups import Groups
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, is_not_available
-from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.summaries.requests import Mergeable, Request, summarise
+from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.typing import Direction, MetricLike, Name
 from rfmetrics.yardstick.custom import DIRECTIONS, as_single_number
 from rfmetrics.yardstick.predictive import DETECTION_PREVALENCE
 from rfmetrics.yardstick.rates import SENS, SPEC
 
 
-@dataclass(eq=False)
-class Groupwise(Metric):
-    """Its formula gets the value of each of `parts` in each subgroup, and gives one for each group."""
-
-    parts: tuple[Metric, ...] = ()
-    #: Whether it does not matter which of two classes is the event, though it does to the parts.
-    symmetric: bool = False
-    #: Whether the formula is the widest range of the parts, all of which are proportions.
-    is_range: bool = False
-
-    def prepare(self, data: Data, options: Mapping[str, Any]) -> Call:
-        return _GroupwiseCall(self, data, options)
+def _pair_codes(size: int, rows: Rows) -> Array:
+    assert rows.subgroups is not None
+    return rows.subgroups if rows.groups is None else rows.groups.astype(np.int64) * size + rows.subgroups
 
 
-class _GroupwiseCall(Call):
-    def __init__(self, metric: Groupwise, data: Data, options: Mapping[str, Any]) -> None:
-        if metric.symmetric and options["event_level"] is None:
-            options = {**options, "event_level": "first"}
-        super().__init__(metric, data, options)
-        self.parts = [part.prepare(data, own) for part, own in MetricSet(metric.parts).members(options)]
-        self.estimator = self.parts[0].estimator
-        self.requests = [request for part in self.parts for request in part.requests]
+class _Pairs(NamedTuple):
+    codes: Array
 
-    def finish(self, answers: Sequence[Any]) -> Values:
-        assert self.metric.formula is not None
-        assert self.data.groups is not None
-        if self.data.groups.size == 0 and len(self.data.groups.keys) == 1:
-            raise InputError(f"`data` has no rows, so {self.metric.name}() has no groups to compare.")
-        answered = dict(zip(self.requests, answers, strict=True))
-        values = [part.finish([answered[request] for request in part.requests]) for part in self.parts]
-        return self.metric.formula(self, np.array(values), self.data.groups.outer_starts())
+    def merge(self, other: "_Pairs") -> "_Pairs":
+        return _Pairs(np.union1d(self.codes, other.codes))
 
 
-def _widest_range(call: _GroupwiseCall, values: Array, starts: Array) -> Values:
+@dataclass(frozen=True)
+class _FindPairs(Mergeable):
+    """The pairs of a group and one of `size` subgroups that have rows, in order."""
+
+    size: int
+
+    def of(self, rows: Rows) -> _Pairs:
+        return _Pairs(np.sort(encode(_pair_codes(self.size, rows), "by").dictionary.values).astype(np.int64))
+
+
+def _by_pair(size: int, pairs: Array, rows: Rows) -> Rows:
+    codes, found = encode(_pair_codes(size, rows), "by")
+    groups = recode(codes, pairs.searchsorted(found.values), len(pairs))
+    return rows.replace(groups=groups, n_groups=len(pairs), subgroups=None)
+
+
+class Compared(NamedTuple):
+    """`values[part, pair]`, for each pair of a `group` and a `subgroup`; `keys` are those of the pairs."""
+
+    parts: Sequence[Call]
+    values: Array
+    group: Array
+    subgroup: Array
+    keys: Groups
+
+    @property
+    def starts(self) -> Array:
+        """Where each group's pairs begin."""
+        return np.flatnonzero(np.diff(self.group, prepend=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class InSubgroups(Request):
+    """The values of some `plans` in each subgroup of each group. This is the one place where those are split."""
+
+    plans: Sequence[Plan]
+    subgroups: Groups
+
+    needs_rows = divisible = False  # the plans have refused Dask if they must
+
+    def of(self, rows: Rows) -> Compared:
+        size, groups = max(self.subgroups.size, 1), self.plans[0].call.groups
+        (pairs,) = summarise(rows, [_FindPairs(size)])[0]
+        group, subgroup = np.divmod(pairs, size)
+        keys = self.subgroups.take(subgroup)
+        if groups is not None:
+            keys = keys._replace(keys=groups.take(group).keys | keys.keys)
+        split = rows.map(partial(_by_pair, size, pairs))
+        values = np.array(run([plan.on(split, keys) for plan in self.plans]))
+        return Compared([plan.call for plan in self.plans], values, group, subgroup, keys)
+
+    def quiet(self) -> Request:
+        return replace(self, plans=[plan.on(plan.rows).quiet() for plan in self.plans])
+
+
+def _settle(parts: Sequence[Metric], symmetric: bool, name: str, data: Data, options: Options) -> Settled:
+    """It is `symmetric` if it does not matter which of two classes is the event, though it does to the parts."""
+    assert data.subgroups is not None
+    if data.subgroups.size == 0 and data.groups is None:
+        raise InputError(f"`data` has no rows, so {name}() has no groups to compare.")
+    own = {name: value for name, value in options.items() if name != "case_weights"}
+    if symmetric and own["event_level"] is None and len(data.levels.names) == 2:
+        own["event_level"] = data.levels.values[0]
+    plans = [prepare(part, data, settings) for part, settings in MetricSet(parts).members(own)]
+    return Settled(
+        plans[0].call.estimator, plans[0].call.event, requests=[InSubgroups(plans, data.subgroups)]
+    )
+
+
+def widest_range(call: Call, compared: Compared) -> Values:
+    """The formula of yardstick's fairness metrics."""
+    if compared.parts[0].metric is DETECTION_PREVALENCE and call.estimator in ("macro", "micro"):
+        raise InputError(
+            f"`estimator` is {call.estimator!r}, under which every group's detection prevalence is 1 / classes, "
+            "so demographic_parity() would always be 0. Score one class against the rest, or use 'macro_weighted'."
+        )
+    values, starts = compared.values, compared.starts
     ranges = np.maximum.reduceat(values, starts, axis=1) - np.minimum.reduceat(values, starts, axis=1)
     not_available = is_not_available(values).any(axis=0)
     return np.where(np.logical_or.reduceat(not_available, starts), NA, ranges.max(axis=0))
 
 
-def _demographic_parity(call: _GroupwiseCall, values: Array, starts: Array) -> Values:
-    if call.estimator in ("macro", "micro"):
-        raise InputError(
-            f"`estimator` is {call.estimator!r}, under which every group's detection prevalence is 1 / classes, "
-            "so demographic_parity() would always be 0. Score one class against the rest, or use 'macro_weighted'."
-        )
-    return _widest_range(call, values, starts)
-
-
-def _aggregated(
-    aggregate: Callable[[pd.DataFrame], Any], call: _GroupwiseCall, values: Array, starts: Array
-) -> Values:
-    assert call.data.groups is not None
-    within, results = call.metric.within, []
-    for subgroups in np.split(np.arange(values.shape[1]), starts[1:])[: len(starts)]:
+def _aggregated(aggregate: Callable[[pd.DataFrame], object], call: Call, compared: Compared) -> Values:
+    within, parts, results = call.metric.within, compared.parts, []
+    for pairs in np.split(np.arange(len(compared.group)), compared.starts)[1:]:
         columns = {
-            within: call.data.groups.key_columns(np.tile(subgroups, len(values)))[within],
-            ".metric": np.repeat([part.metric.name for part in call.parts], len(subgroups)),
-            ".estimator": np.repeat([part.estimator for part in call.parts], len(subgroups)),
-            ".estimate": values[:, subgroups].ravel(),
+            within: compared.keys.key_columns(np.tile(pairs, len(parts)))[within],
+            ".metric": np.repeat([part.metric.name for part in parts], len(pairs)),
+            ".estimator": np.repeat([part.estimator for part in parts], len(pairs)),
+            ".estimate": compared.values[:, pairs].ravel(),
         }
         results.append(as_single_number(aggregate(pd.DataFrame(columns)), "aggregate"))
     return np.array(results)
@@ -88,23 +139,21 @@ def _groupwise(
     name: str,
     parts: tuple[Metric, ...],
     formula: Callable[..., Values],
-    by: Any,
-    direction: str = "minimize",
+    by: Hashable,
+    direction: Direction = "minimize",
     symmetric: bool = False,
 ) -> MetricFunction:
     if not isinstance(by, str | int):
         raise InputError(f"`by` must be the name of the column to compare across, not a {type(by).__name__}.")
-    options = {name: default for part in parts for name, default in part.options.items()}
-    metric = Groupwise(
+    metric = Metric(
         name,
         parts[0].kind,
         direction,
         formula=formula,
+        settle=partial(_settle, parts, symmetric),
         within=by,
-        options=options,
-        parts=parts,
-        symmetric=symmetric,
-        is_range=formula in (_widest_range, _demographic_parity),
+        options={name: default for part in parts for name, default in part.options.items()},
+        sees_missing=True,
         weights_repeat_rows=all(part.weights_repeat_rows for part in parts),
         ordered_rows=any(part.ordered_rows for part in parts),
     )
@@ -112,8 +161,8 @@ def _groupwise(
 
 
 def new_groupwise_metric(
-    fn: Any, name: str, aggregate: Callable[[pd.DataFrame], Any], direction: str = "minimize"
-) -> Callable[[Any], MetricFunction]:
+    fn: MetricLike, name: str, aggregate: Callable[[pd.DataFrame], object], direction: Direction = "minimize"
+) -> Callable[[Name], MetricFunction]:
     """Make a function like `demographic_parity` from a metric or a set. Mirrors ``new_groupwise_metric()``.
 
     `aggregate` gets the tidy table of `fn` in each level of the compared column, and returns one number.
@@ -124,7 +173,7 @@ def new_groupwise_metric(
     0   worst  Resample  multiclass    0.67341
     """
     parts = metrics_of(fn, "fn")
-    if any(part.kind.read is not parts[0].kind.read or part.within is not None for part in parts):
+    if any(part.kind.from_frame is not parts[0].kind.from_frame or part.within is not None for part in parts):
         raise InputError(
             "`fn` mixes kinds of metric, or is group-wise itself. Pass plain metrics of one kind."
         )
@@ -142,7 +191,7 @@ def new_groupwise_metric(
 
 
 @Metric("demographic_parity", CLASS, "minimize", (0, 1)).public
-def demographic_parity(by: Any) -> MetricFunction:
+def demographic_parity(by: Name) -> MetricFunction:
     """A metric: the range of `detection_prevalence` over the levels of `by`. Mirrors ``demographic_parity()``.
 
     0 means that every group is predicted the event equally often. A missing `by` is a group of its own.
@@ -153,11 +202,11 @@ def demographic_parity(by: Any) -> MetricFunction:
                   .metric  .by .estimator  .estimate
     0  demographic_parity  sex     binary        0.5
     """
-    return _groupwise("demographic_parity", (DETECTION_PREVALENCE,), _demographic_parity, by, symmetric=True)
+    return _groupwise("demographic_parity", (DETECTION_PREVALENCE,), widest_range, by, symmetric=True)
 
 
 @Metric("equal_opportunity", CLASS, "minimize", (0, 1)).public
-def equal_opportunity(by: Any) -> MetricFunction:
+def equal_opportunity(by: Name) -> MetricFunction:
     """A metric: the range of `sens` over the levels of `by`. Mirrors ``equal_opportunity()``.
 
     NA, with a warning, if a group has no true event.
@@ -166,11 +215,11 @@ def equal_opportunity(by: Any) -> MetricFunction:
                  .metric       .by .estimator  .estimate
     0  equal_opportunity  Resample      macro   0.102606
     """
-    return _groupwise("equal_opportunity", (SENS,), _widest_range, by)
+    return _groupwise("equal_opportunity", (SENS,), widest_range, by)
 
 
 @Metric("equalized_odds", CLASS, "minimize", (0, 1)).public
-def equalized_odds(by: Any) -> MetricFunction:
+def equalized_odds(by: Name) -> MetricFunction:
     """A metric: the wider of the ranges of `sens` and `spec` over the levels of `by`. Mirrors ``equalized_odds()``.
 
     NA, with a warning, if either is undefined in a group.
@@ -179,4 +228,4 @@ def equalized_odds(by: Any) -> MetricFunction:
               .metric       .by .estimator  .estimate
     0  equalized_odds  Resample      macro   0.102606
     """
-    return _groupwise("equalized_odds", (SENS, SPEC), _widest_range, by, symmetric=True)
+    return _groupwise("equalized_odds", (SENS, SPEC), widest_range, by, symmetric=True)

@@ -1,14 +1,22 @@
 """Class metrics that combine two rates, and treat two classes alike."""
 
-from typing import Any
-
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Call
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
+from rfmetrics.typing import (
+    ClassEstimator,
+    EventLevel,
+    IntoLabels,
+    IntoNumbers,
+    IntoTable,
+    Name,
+    Names,
+    Table,
+)
 from rfmetrics.yardstick.estimators import one_vs_rest, share
 from rfmetrics.yardstick.predictive import confirmed_rate
 from rfmetrics.yardstick.rates import hit_rate, rejection_rate
@@ -49,18 +57,18 @@ ROC_DIST = one_vs_rest("roc_dist", _roc_dist, "minimize", (0, 2**0.5), symmetric
 SEDI = one_vs_rest("sedi", _sedi, range=(-1, 1), symmetric=True)
 
 
-@BAL_ACCURACY.public
+@BAL_ACCURACY.frame_form
 def bal_accuracy(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Balanced accuracy. Mirrors ``bal_accuracy()``.
 
     (sensitivity + specificity) / 2, class by class: with more than two classes this is not the mean recall.
@@ -70,28 +78,18 @@ def bal_accuracy(
             .metric .estimator  .estimate
     0  bal_accuracy     binary   0.836617
     """
-    return score_frame(
-        BAL_ACCURACY,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(BAL_ACCURACY, **locals())
 
 
 @BAL_ACCURACY.vector_form
 def bal_accuracy_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``bal_accuracy_vec()``.
 
@@ -100,23 +98,21 @@ def bal_accuracy_vec(
     >>> ys.bal_accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.5833333
     """
-    return score_vectors(
-        BAL_ACCURACY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(BAL_ACCURACY, **locals())
 
 
-@J_INDEX.public
+@J_INDEX.frame_form
 def j_index(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Youden's J. Mirrors ``j_index()``.
 
     Sensitivity + specificity - 1. NA, with a warning, for a class where either is undefined. A macro
@@ -126,28 +122,18 @@ def j_index(
        .metric .estimator  .estimate
     0  j_index     binary   0.673233
     """
-    return score_frame(
-        J_INDEX,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(J_INDEX, **locals())
 
 
 @J_INDEX.vector_form
 def j_index_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``j_index_vec()``.
 
@@ -156,23 +142,21 @@ def j_index_vec(
     >>> ys.j_index_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
-    return score_vectors(
-        J_INDEX, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(J_INDEX, **locals())
 
 
-@MARKEDNESS.public
+@MARKEDNESS.frame_form
 def markedness(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Markedness. Mirrors ``markedness()``.
 
     TP / (TP + FP) + TN / (TN + FN) - 1. NA, with a warning, for a class that is never or always predicted.
@@ -182,28 +166,18 @@ def markedness(
           .metric .estimator  .estimate
     0  markedness     binary   0.680481
     """
-    return score_frame(
-        MARKEDNESS,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(MARKEDNESS, **locals())
 
 
 @MARKEDNESS.vector_form
 def markedness_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``markedness_vec()``.
 
@@ -212,23 +186,21 @@ def markedness_vec(
     >>> ys.markedness_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
-    return score_vectors(
-        MARKEDNESS, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(MARKEDNESS, **locals())
 
 
-@ROC_DIST.public
+@ROC_DIST.frame_form
 def roc_dist(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The distance to the perfect corner of ROC space. Mirrors ``roc_dist()``.
 
     √((1 - sensitivity)² + (1 - specificity)²). NA, with a warning, for a class where either is undefined. A
@@ -238,28 +210,18 @@ def roc_dist(
         .metric .estimator  .estimate
     0  roc_dist     binary    0.23901
     """
-    return score_frame(
-        ROC_DIST,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(ROC_DIST, **locals())
 
 
 @ROC_DIST.vector_form
 def roc_dist_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``roc_dist_vec()``.
 
@@ -268,23 +230,21 @@ def roc_dist_vec(
     >>> ys.roc_dist_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6009252
     """
-    return score_vectors(
-        ROC_DIST, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(ROC_DIST, **locals())
 
 
-@SEDI.public
+@SEDI.frame_form
 def sedi(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The symmetric extremal dependence index. Mirrors ``sedi()``.
 
     (ln F - ln H - ln(1 - F) + ln(1 - H)) / (ln F + ln H + ln(1 - F) + ln(1 - H)), with the hit rate H and
@@ -295,28 +255,18 @@ def sedi(
       .metric .estimator  .estimate
     0    sedi     binary   0.822727
     """
-    return score_frame(
-        SEDI,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(SEDI, **locals())
 
 
 @SEDI.vector_form
 def sedi_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``sedi_vec()``.
 
@@ -325,6 +275,4 @@ def sedi_vec(
     >>> ys.sedi_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.2398125
     """
-    return score_vectors(
-        SEDI, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(SEDI, **locals())

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import na_where, where
 from rfmetrics.summaries.losses import absolute_error, error
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
+from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
 from rfmetrics.yardstick.errors import POSITIVE, mean_loss
 
 _LEAST_MEAN = 1e-15
@@ -58,17 +61,17 @@ POISSON_LOG_LOSS = Metric(
 )
 
 
-@HUBER_LOSS.public
+@HUBER_LOSS.frame_form
 def huber_loss(
-    data: Any,
-    truth: Any,
-    estimate: Any,
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
     *,
     delta: float = 1,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Huber's loss. Mirrors ``huber_loss()``.
 
     The mean of r² / 2 for errors r within `delta`, and of delta (|r| - delta / 2) beyond. NaN without rows.
@@ -77,12 +80,17 @@ def huber_loss(
           .metric .estimator  .estimate
     0  huber_loss   standard   0.233835
     """
-    return score_frame(HUBER_LOSS, data, truth, estimate, case_weights, by, delta=delta, na_rm=na_rm)
+    return score_frame(HUBER_LOSS, **locals())
 
 
 @HUBER_LOSS.vector_form
 def huber_loss_vec(
-    truth: Any, estimate: Any, *, delta: float = 1, na_rm: bool = True, case_weights: Any = None
+    truth: IntoNumbers,
+    estimate: IntoNumbers,
+    *,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: IntoNumbers | None = None,
 ) -> float:
     """The vector form. Mirrors ``huber_loss_vec()``.
 
@@ -91,20 +99,20 @@ def huber_loss_vec(
     >>> ys.huber_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6
     """
-    return score_vectors(HUBER_LOSS, truth, estimate, case_weights, delta=delta, na_rm=na_rm)
+    return score_vectors(HUBER_LOSS, **locals())
 
 
-@HUBER_LOSS_PSEUDO.public
+@HUBER_LOSS_PSEUDO.frame_form
 def huber_loss_pseudo(
-    data: Any,
-    truth: Any,
-    estimate: Any,
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
     *,
     delta: float = 1,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The pseudo-Huber loss. Mirrors ``huber_loss_pseudo()``.
 
     The mean of delta² (√(1 + (r / delta)²) - 1) over errors r. NaN without rows, or if `delta` is 0.
@@ -113,12 +121,17 @@ def huber_loss_pseudo(
                  .metric .estimator  .estimate
     0  huber_loss_pseudo   standard   0.198861
     """
-    return score_frame(HUBER_LOSS_PSEUDO, data, truth, estimate, case_weights, by, delta=delta, na_rm=na_rm)
+    return score_frame(HUBER_LOSS_PSEUDO, **locals())
 
 
 @HUBER_LOSS_PSEUDO.vector_form
 def huber_loss_pseudo_vec(
-    truth: Any, estimate: Any, *, delta: float = 1, na_rm: bool = True, case_weights: Any = None
+    truth: IntoNumbers,
+    estimate: IntoNumbers,
+    *,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: IntoNumbers | None = None,
 ) -> float:
     """The vector form. Mirrors ``huber_loss_pseudo_vec()``.
 
@@ -127,13 +140,19 @@ def huber_loss_pseudo_vec(
     >>> ys.huber_loss_pseudo_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.4957417
     """
-    return score_vectors(HUBER_LOSS_PSEUDO, truth, estimate, case_weights, delta=delta, na_rm=na_rm)
+    return score_vectors(HUBER_LOSS_PSEUDO, **locals())
 
 
-@POISSON_LOG_LOSS.public
+@POISSON_LOG_LOSS.frame_form
 def poisson_log_loss(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The Poisson log loss. Mirrors ``poisson_log_loss()``.
 
     The mean of log(y!) + mu - y log(mu), with the truth y cut to a whole number and the estimate mu raised
@@ -143,11 +162,13 @@ def poisson_log_loss(
                 .metric .estimator  .estimate
     0  poisson_log_loss   standard   1.468101
     """
-    return score_frame(POISSON_LOG_LOSS, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(POISSON_LOG_LOSS, **locals())
 
 
 @POISSON_LOG_LOSS.vector_form
-def poisson_log_loss_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def poisson_log_loss_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``poisson_log_loss_vec()``.
 
     `poisson_log_loss` gives the formula, and says when it is undefined.
@@ -155,4 +176,4 @@ def poisson_log_loss_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_
     >>> ys.poisson_log_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.665562
     """
-    return score_vectors(POISSON_LOG_LOSS, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(POISSON_LOG_LOSS, **locals())

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from rfmetrics.engine.metric import CLASS, REGISTRY, Metric, metrics_of
+from rfmetrics.engine.metric import REGISTRY, Metric, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
-from rfmetrics.engine.source import Source
+from rfmetrics.engine.source import source_of
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, nearest
+from rfmetrics.typing import ColumnRange, EventLevel, IntoFrame, MetricLike, Name, Names, Table
 from rfmetrics.yardstick.agreement import ACCURACY, KAP
 from rfmetrics.yardstick.correlation import RSQ
 from rfmetrics.yardstick.errors import MAE, RMSE
@@ -17,7 +18,7 @@ from rfmetrics.yardstick.prob_areas import ROC_AUC
 from rfmetrics.yardstick.prob_losses import MN_LOG_LOSS
 
 
-def metric_set(*metrics: Any) -> MetricSet:
+def metric_set(*metrics: MetricLike) -> MetricSet:
     """One function that computes several metrics, sharing their passes over the rows. Mirrors ``metric_set()``.
 
     Class and probability metrics go together, `rfmetrics.get_auc` and its kin among them; so do the survival
@@ -44,10 +45,10 @@ def get_metrics(type: str | Sequence[str]) -> MetricSet:
     return MetricSet(sorted((m for m in scalar if m.kind.name in types), key=lambda metric: metric.name))
 
 
-def metric_tweak(name: str, fn: Any, **options: Any) -> MetricFunction:
+def metric_tweak(name: str, fn: MetricLike, **options: object) -> MetricFunction:
     """A metric under a new name, with some options fixed. Mirrors ``metric_tweak()``.
 
-    In a set, the fixed options win over the set's.
+    `case_weights` may be among them. In a set, the fixed options win over the set's.
 
     >>> ys.metric_tweak("f2", ys.f_meas, beta=2)(ys.two_class_example, "truth", "predicted")
       .metric .estimator  .estimate
@@ -59,23 +60,23 @@ def metric_tweak(name: str, fn: Any, **options: Any) -> MetricFunction:
     if others:
         raise InputError("`fn` is a set. Tweak each metric, then put them in a set.")
     for option in options:
-        if option not in metric.options:
+        if option not in metric.options and option != "case_weights":
             raise InputError(
                 f"{metric.name}() has no option `{option}` to fix. {nearest(option, metric.options)}"
             )
     return MetricFunction(replace(metric, name=name, presets={**metric.presets, **options}))
 
 
-@Metric("metrics", CLASS).public
+@Metric("metrics", CLASS).frame_form
 def metrics(
-    data: Any,
-    truth: Any,
-    estimate: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The usual metrics for the type of `truth`. Mirrors ``metrics()``.
 
     For numbers: `rmse`, `rsq` and `mae`. For classes: `accuracy` and `kap`, and with probability `columns`
@@ -87,7 +88,7 @@ def metrics(
     1     rsq   standard   0.879436
     2     mae   standard   0.545071
     """
-    frame = Source(data, truth, (), estimate, None, by).frame
+    frame = source_of(data, truth, (), estimate, None, by).frame
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]

@@ -1,14 +1,24 @@
 """``autoplot``: the way in to `rfmetrics.plots`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 from rfmetrics.containers.adapters import frame_of
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.typing import IntoFrame
 from rfmetrics.yardstick.confusion import ConfMat
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-def autoplot(object: Any, *, type: str | None = None, ax: Any = None) -> Any:
+
+def autoplot(
+    object: ConfMat | IntoFrame,
+    *,
+    type: Literal["mosaic", "heatmap"] | None = None,
+    ax: "Axes | Sequence[Axes] | None" = None,
+) -> Any:
     """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
 
     A curve gets a panel for each class and a line for each group; several panels are an array of axes. A

@@ -1,16 +1,25 @@
 """Class metrics that start from the predicted class."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Call
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import NA, na_where, where
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
+from rfmetrics.typing import (
+    ClassEstimator,
+    EventLevel,
+    IntoLabels,
+    IntoNumbers,
+    IntoTable,
+    Name,
+    Names,
+    Table,
+)
 from rfmetrics.yardstick.estimators import (
     one_vs_rest,
     share,
@@ -61,18 +70,18 @@ DETECTION_PREVALENCE = one_vs_rest(
 )
 
 
-@PRECISION.public
+@PRECISION.frame_form
 def precision(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Precision. Mirrors ``precision()``.
 
     TP / (TP + FP). NA, with a warning, for a class that is never predicted. A macro average leaves such
@@ -82,28 +91,18 @@ def precision(
          .metric .estimator  .estimate
     0  precision     binary   0.819495
     """
-    return score_frame(
-        PRECISION,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(PRECISION, **locals())
 
 
 @PRECISION.vector_form
 def precision_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``precision_vec()``.
 
@@ -112,24 +111,22 @@ def precision_vec(
     >>> ys.precision_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        PRECISION, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(PRECISION, **locals())
 
 
-@F_MEAS.public
+@F_MEAS.frame_form
 def f_meas(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
     beta: float = 1,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The F measure. Mirrors ``f_meas()``.
 
     (1 + beta²) P R / (beta² P + R) of precision P and recall R, and 0 if both are 0. NA, with a warning,
@@ -139,30 +136,19 @@ def f_meas(
       .metric .estimator  .estimate
     0  f_meas     binary   0.848598
     """
-    return score_frame(
-        F_MEAS,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        beta=beta,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(F_MEAS, **locals())
 
 
 @F_MEAS.vector_form
 def f_meas_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
     beta: float = 1,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``f_meas_vec()``.
 
@@ -171,31 +157,22 @@ def f_meas_vec(
     >>> ys.f_meas_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        F_MEAS,
-        truth,
-        estimate,
-        case_weights,
-        beta=beta,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_vectors(F_MEAS, **locals())
 
 
-@PPV.public
+@PPV.frame_form
 def ppv(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
     prevalence: float | None = None,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The positive predictive value. Mirrors ``ppv()``.
 
     Se Pv / (Se Pv + (1 - Sp)(1 - Pv)), where the `prevalence` Pv defaults to the share of true events. NA,
@@ -206,30 +183,19 @@ def ppv(
       .metric .estimator  .estimate
     0     ppv     binary   0.819495
     """
-    return score_frame(
-        PPV,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        prevalence=prevalence,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(PPV, **locals())
 
 
 @PPV.vector_form
 def ppv_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
     prevalence: float | None = None,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``ppv_vec()``.
 
@@ -238,31 +204,22 @@ def ppv_vec(
     >>> ys.ppv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        PPV,
-        truth,
-        estimate,
-        case_weights,
-        prevalence=prevalence,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_vectors(PPV, **locals())
 
 
-@NPV.public
+@NPV.frame_form
 def npv(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
     prevalence: float | None = None,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The negative predictive value. Mirrors ``npv()``.
 
     Sp (1 - Pv) / (Sp (1 - Pv) + (1 - Se) Pv), where the `prevalence` Pv defaults to the share of true
@@ -273,30 +230,19 @@ def npv(
       .metric .estimator  .estimate
     0     npv     binary   0.860987
     """
-    return score_frame(
-        NPV,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        prevalence=prevalence,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(NPV, **locals())
 
 
 @NPV.vector_form
 def npv_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
     prevalence: float | None = None,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``npv_vec()``.
 
@@ -305,30 +251,21 @@ def npv_vec(
     >>> ys.npv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
-    return score_vectors(
-        NPV,
-        truth,
-        estimate,
-        case_weights,
-        prevalence=prevalence,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_vectors(NPV, **locals())
 
 
-@DETECTION_PREVALENCE.public
+@DETECTION_PREVALENCE.frame_form
 def detection_prevalence(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The share of rows predicted as the event. Mirrors ``detection_prevalence()``.
 
     (TP + FP) / N. Undefined without rows.
@@ -337,28 +274,18 @@ def detection_prevalence(
                     .metric .estimator  .estimate
     0  detection_prevalence     binary      0.554
     """
-    return score_frame(
-        DETECTION_PREVALENCE,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(DETECTION_PREVALENCE, **locals())
 
 
 @DETECTION_PREVALENCE.vector_form
 def detection_prevalence_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``detection_prevalence_vec()``.
 
@@ -367,12 +294,4 @@ def detection_prevalence_vec(
     >>> ys.detection_prevalence_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6
     """
-    return score_vectors(
-        DETECTION_PREVALENCE,
-        truth,
-        estimate,
-        case_weights,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_vectors(DETECTION_PREVALENCE, **locals())

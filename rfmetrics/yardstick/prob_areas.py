@@ -1,12 +1,14 @@
 """Probability metrics that summarise a curve."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import PROB, Call, Metric
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import PROB
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.areas import Area, Height, RankedArea, negatives_above
@@ -15,6 +17,19 @@ from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.typing import (
+    Average,
+    ColumnRange,
+    EventLevel,
+    IntoFrame,
+    IntoLabels,
+    IntoNumbers,
+    IntoScores,
+    Name,
+    Names,
+    RocEstimator,
+    Table,
+)
 from rfmetrics.yardstick.estimators import (
     MACRO,
     Estimators,
@@ -31,13 +46,14 @@ def _area_needs(height: Height, call: Call) -> list[Request]:
     return [RankedArea(height, call.event if call.estimator == "binary" else None)]
 
 
-def _settle_roc(call: Call) -> None:
-    weighted = call.data.rows.weights is not None
-    (_WEIGHTED_ROC if weighted else _WITH_PAIRS)(call)
-    if weighted and call.estimator == "hand_till":
+def _settle_roc(name: str, data: Data, options: Options) -> Settled:
+    weighted = data.rows.weights is not None
+    settled = (_WEIGHTED_ROC if weighted else _WITH_PAIRS)(name, data, options)
+    if weighted and settled.estimator == "hand_till":
         raise InputError(
             "`estimator` 'hand_till' does not take `case_weights`. Use 'macro' or 'macro_weighted'."
         )
+    return settled
 
 
 def _roc_needs(call: Call) -> list[Request]:
@@ -48,7 +64,7 @@ def _roc_needs(call: Call) -> list[Request]:
 
 def _presence(call: Call) -> list[Request]:
     """R tells a class that is absent from one that only has no weight."""
-    return [] if call.data.rows.weights is None else [CountClasses(weighted=False)]
+    return [] if not call.weighted else [CountClasses(weighted=False)]
 
 
 def _sides(call: Call, area: Area, present: Counts | None) -> tuple[Values, Values]:
@@ -80,10 +96,9 @@ def _roc_auc(
     return average(method, na_where(undefined, area.roc_auc), area.positives)
 
 
-def _settle_each_class(method: str, call: Call) -> None:
-    call.options = {**call.options, "estimator": method}
-    _AVERAGED(call)
-    call.estimator = "binary" if call.data.rows.classes == 2 else "macro"  # R's labels, whatever the method
+def _settle_each_class(method: str, name: str, data: Data, options: Options) -> Settled:
+    _AVERAGED(name, data, {**options, "estimator": method})
+    return Settled("binary" if data.rows.classes == 2 else "macro")  # R's labels, whatever the method
 
 
 def _each_class_needs(call: Call) -> list[Request]:
@@ -144,17 +159,17 @@ GAIN_CAPTURE = Metric(
 )
 
 
-@ROC_AUC.public
+@ROC_AUC.frame_form
 def roc_auc(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    estimator: str | None = None,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    estimator: RocEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The area under the ROC curve. Mirrors ``roc_auc()``.
 
     The chance that an event outscores a non-event, a tie counting half. With more than two classes the
@@ -165,28 +180,18 @@ def roc_auc(
        .metric .estimator  .estimate
     0  roc_auc     binary   0.939314
     """
-    return score_frame(
-        ROC_AUC,
-        data,
-        truth,
-        columns,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(ROC_AUC, **locals())
 
 
 @ROC_AUC.vector_form
 def roc_auc_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
-    estimator: str | None = None,
+    estimator: RocEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``roc_auc_vec()``.
 
@@ -195,15 +200,18 @@ def roc_auc_vec(
     >>> ys.roc_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.875
     """
-    return score_vectors(
-        ROC_AUC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(ROC_AUC, **locals())
 
 
-@ROC_AUNP.public
+@ROC_AUNP.frame_form
 def roc_aunp(
-    data: Any, truth: Any, *columns: Any, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """ROC AUC against the rest, weighted by class size. Mirrors ``roc_aunp()``.
 
     `roc_auc` with the estimator "macro_weighted", and a column for each class even if there are two. NA,
@@ -213,11 +221,13 @@ def roc_aunp(
         .metric .estimator  .estimate
     0  roc_aunp      macro   0.868318
     """
-    return score_frame(ROC_AUNP, data, truth, columns, case_weights, by, na_rm=na_rm)
+    return score_frame(ROC_AUNP, **locals())
 
 
 @ROC_AUNP.vector_form
-def roc_aunp_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def roc_aunp_vec(
+    truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``roc_aunp_vec()``.
 
     `roc_aunp` gives the formula, and says when it is undefined.
@@ -225,13 +235,18 @@ def roc_aunp_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights:
     >>> ys.roc_aunp_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
     """
-    return score_vectors(ROC_AUNP, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(ROC_AUNP, **locals())
 
 
-@ROC_AUNU.public
+@ROC_AUNU.frame_form
 def roc_aunu(
-    data: Any, truth: Any, *columns: Any, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """ROC AUC against the rest, unweighted. Mirrors ``roc_aunu()``.
 
     `roc_auc` with the estimator "macro", and a column for each class even if there are two. NA, with a
@@ -241,11 +256,13 @@ def roc_aunu(
         .metric .estimator  .estimate
     0  roc_aunu      macro   0.869264
     """
-    return score_frame(ROC_AUNU, data, truth, columns, case_weights, by, na_rm=na_rm)
+    return score_frame(ROC_AUNU, **locals())
 
 
 @ROC_AUNU.vector_form
-def roc_aunu_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def roc_aunu_vec(
+    truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``roc_aunu_vec()``.
 
     `roc_aunu` gives the formula, and says when it is undefined.
@@ -253,20 +270,20 @@ def roc_aunu_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights:
     >>> ys.roc_aunu_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
     """
-    return score_vectors(ROC_AUNU, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(ROC_AUNU, **locals())
 
 
-@PR_AUC.public
+@PR_AUC.frame_form
 def pr_auc(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    estimator: str | None = None,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The area under the precision-recall curve. Mirrors ``pr_auc()``.
 
     The trapezoid rule on `pr_curve`, which starts at recall 0 and precision 1. NaN, with a warning, without
@@ -276,28 +293,18 @@ def pr_auc(
       .metric .estimator  .estimate
     0  pr_auc     binary   0.946447
     """
-    return score_frame(
-        PR_AUC,
-        data,
-        truth,
-        columns,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(PR_AUC, **locals())
 
 
 @PR_AUC.vector_form
 def pr_auc_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
-    estimator: str | None = None,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``pr_auc_vec()``.
 
@@ -306,22 +313,20 @@ def pr_auc_vec(
     >>> ys.pr_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.9166667
     """
-    return score_vectors(
-        PR_AUC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(PR_AUC, **locals())
 
 
-@AVERAGE_PRECISION.public
+@AVERAGE_PRECISION.frame_form
 def average_precision(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    estimator: str | None = None,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Average precision. Mirrors ``average_precision()``.
 
     Σ precision x the gain in recall, over thresholds. NaN, with a warning, without events.
@@ -330,28 +335,18 @@ def average_precision(
                  .metric .estimator  .estimate
     0  average_precision     binary   0.946557
     """
-    return score_frame(
-        AVERAGE_PRECISION,
-        data,
-        truth,
-        columns,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(AVERAGE_PRECISION, **locals())
 
 
 @AVERAGE_PRECISION.vector_form
 def average_precision_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
-    estimator: str | None = None,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``average_precision_vec()``.
 
@@ -360,28 +355,20 @@ def average_precision_vec(
     >>> ys.average_precision_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.8333333
     """
-    return score_vectors(
-        AVERAGE_PRECISION,
-        truth,
-        estimate,
-        case_weights,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_vectors(AVERAGE_PRECISION, **locals())
 
 
-@GAIN_CAPTURE.public
+@GAIN_CAPTURE.frame_form
 def gain_capture(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    estimator: str | None = None,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The share of a perfect model's gain. Mirrors ``gain_capture()``.
 
     The area between the gain curve and the diagonal, over that of a perfect model: 2 AUC - 1. NA, with a
@@ -391,28 +378,18 @@ def gain_capture(
             .metric .estimator  .estimate
     0  gain_capture     binary   0.878628
     """
-    return score_frame(
-        GAIN_CAPTURE,
-        data,
-        truth,
-        columns,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(GAIN_CAPTURE, **locals())
 
 
 @GAIN_CAPTURE.vector_form
 def gain_capture_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
-    estimator: str | None = None,
+    estimator: Average | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``gain_capture_vec()``.
 
@@ -421,6 +398,4 @@ def gain_capture_vec(
     >>> ys.gain_capture_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.75
     """
-    return score_vectors(
-        GAIN_CAPTURE, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(GAIN_CAPTURE, **locals())

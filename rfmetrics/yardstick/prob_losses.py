@@ -1,13 +1,16 @@
 """Probability metrics that average a loss."""
 
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import ORDERED_PROB, PROB, Call, Metric
+from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.inputs.costs import cost_matrix
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
 from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
@@ -19,14 +22,22 @@ from rfmetrics.summaries.losses import (
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
+from rfmetrics.typing import (
+    ColumnRange,
+    EventLevel,
+    IntoFrame,
+    IntoLabels,
+    IntoNumbers,
+    IntoScores,
+    Name,
+    Names,
+    Table,
+)
+from rfmetrics.yardstick.errors import mean_loss
 from rfmetrics.yardstick.estimators import Estimators, check_order_known
 
 _EPSILON = np.finfo(np.float64).eps
 _NO_ESTIMATOR = Estimators(event_matters=False)
-
-
-def _mean(call: Call, sums: Sums) -> Values:
-    return sums.mean
 
 
 def _half_squared_distance(rows: Rows) -> Array:
@@ -35,7 +46,7 @@ def _half_squared_distance(rows: Rows) -> Array:
 
 
 def _brier_needs(call: Call) -> list[Request]:
-    single = call.data.rows.estimate.ndim == 1
+    single = call.single
     return [
         SumLoss(probability_errors, (call.event,), squared=True)
         if single
@@ -50,7 +61,7 @@ def _clipped_log(rows: Rows, event: int) -> Array:
 
 
 def _log_loss_needs(call: Call) -> list[Request]:
-    return [SumLoss(_clipped_log, (call.event,), reads_all=call.data.rows.estimate.ndim == 1)]
+    return [SumLoss(_clipped_log, (call.event,), reads_all=call.single)]
 
 
 def _log_loss(call: Call, logs: Sums) -> Values:
@@ -63,7 +74,7 @@ def _expected_cost(rows: Rows, event: int, costs: bytes) -> Array:
 
 
 def _cost_needs(call: Call) -> list[Request]:
-    costs = cost_matrix(call.options["costs"], call.data.levels)
+    costs = cost_matrix(call.options["costs"], call.levels)
     return [SumLoss(_expected_cost, (call.event, costs.tobytes()))]  # as bytes, a request can be hashed
 
 
@@ -74,37 +85,42 @@ def _ranked_loss(rows: Rows) -> Array:
     return np.asarray(np.einsum("ij,ij->j", errors, errors) / (rows.classes - 1))
 
 
-def _settle_ordered(call: Call) -> None:
-    levels = call.data.levels
-    if levels.declared and not levels.ordered:
+def _settle_ordered(name: str, data: Data, options: Options) -> Settled:
+    if data.levels.declared and not data.levels.ordered:
         raise InputError(
             "`truth` is a factor without an order. Give it one with rf.factor(truth, ordered=True)."
         )
-    check_order_known(call, f"{call.metric.name}()")
-    check_column_per_class(call.data)
-    call.estimator = "multiclass"
+    check_order_known(data.levels, f"{name}()")
+    check_column_per_class(data)
+    return Settled("multiclass")
 
 
-BRIER_CLASS = Metric("brier_class", PROB, "minimize", (0, 1), _brier_needs, _mean, _NO_ESTIMATOR)
+BRIER_CLASS = Metric("brier_class", PROB, "minimize", (0, 1), _brier_needs, mean_loss, _NO_ESTIMATOR)
 MN_LOG_LOSS = Metric("mn_log_loss", PROB, "minimize", (0, np.inf), _log_loss_needs, _log_loss, _NO_ESTIMATOR)
 CLASSIFICATION_COST = Metric(
-    "classification_cost", PROB, "minimize", (0, np.inf), _cost_needs, _mean, _NO_ESTIMATOR
+    "classification_cost", PROB, "minimize", (0, np.inf), _cost_needs, mean_loss, _NO_ESTIMATOR
 )
 RANKED_PROB_SCORE = Metric(
-    "ranked_prob_score", ORDERED_PROB, "minimize", (0, 1), (SumLoss(_ranked_loss),), _mean, _settle_ordered
+    "ranked_prob_score",
+    ORDERED_PROB,
+    "minimize",
+    (0, 1),
+    (SumLoss(_ranked_loss),),
+    mean_loss,
+    _settle_ordered,
 )
 
 
-@BRIER_CLASS.public
+@BRIER_CLASS.frame_form
 def brier_class(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The Brier score. Mirrors ``brier_class()``.
 
     The mean of Σ (outcome - probability)² / 2, summed over classes. For two classes that is the mean
@@ -114,14 +130,17 @@ def brier_class(
            .metric .estimator  .estimate
     0  brier_class     binary   0.105619
     """
-    return score_frame(
-        BRIER_CLASS, data, truth, columns, case_weights, by, na_rm=na_rm, event_level=event_level
-    )
+    return score_frame(BRIER_CLASS, **locals())
 
 
 @BRIER_CLASS.vector_form
 def brier_class_vec(
-    truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, event_level: Any = None
+    truth: IntoLabels,
+    estimate: IntoScores,
+    *,
+    na_rm: bool = True,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``brier_class_vec()``.
 
@@ -130,20 +149,20 @@ def brier_class_vec(
     >>> ys.brier_class_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.135
     """
-    return score_vectors(BRIER_CLASS, truth, estimate, case_weights, na_rm=na_rm, event_level=event_level)
+    return score_vectors(BRIER_CLASS, **locals())
 
 
-@MN_LOG_LOSS.public
+@MN_LOG_LOSS.frame_form
 def mn_log_loss(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
     sum: bool = False,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Log loss. Mirrors ``mn_log_loss()``.
 
     The mean, or the `sum`, of -log(probability of the true class), with probabilities kept 2.2e-16 away
@@ -153,20 +172,18 @@ def mn_log_loss(
            .metric .estimator  .estimate
     0  mn_log_loss     binary    0.32831
     """
-    return score_frame(
-        MN_LOG_LOSS, data, truth, columns, case_weights, by, sum=sum, na_rm=na_rm, event_level=event_level
-    )
+    return score_frame(MN_LOG_LOSS, **locals())
 
 
 @MN_LOG_LOSS.vector_form
 def mn_log_loss_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
     sum: bool = False,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``mn_log_loss_vec()``.
 
@@ -175,22 +192,20 @@ def mn_log_loss_vec(
     >>> ys.mn_log_loss_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.4094593
     """
-    return score_vectors(
-        MN_LOG_LOSS, truth, estimate, case_weights, sum=sum, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(MN_LOG_LOSS, **locals())
 
 
-@CLASSIFICATION_COST.public
+@CLASSIFICATION_COST.frame_form
 def classification_cost(
-    data: Any,
-    truth: Any,
-    *columns: Any,
-    costs: Any = None,
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    costs: IntoFrame | Mapping[str, IntoLabels] | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The expected cost of a prediction. Mirrors ``classification_cost()``.
 
     The mean of Σ probability x cost, summed over classes. `costs` is a frame with the columns truth,
@@ -200,28 +215,18 @@ def classification_cost(
                    .metric .estimator  .estimate
     0  classification_cost     binary   0.182678
     """
-    return score_frame(
-        CLASSIFICATION_COST,
-        data,
-        truth,
-        columns,
-        case_weights,
-        by,
-        costs=costs,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(CLASSIFICATION_COST, **locals())
 
 
 @CLASSIFICATION_COST.vector_form
 def classification_cost_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoScores,
     *,
-    costs: Any = None,
+    costs: IntoFrame | Mapping[str, IntoLabels] | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``classification_cost_vec()``.
 
@@ -230,15 +235,18 @@ def classification_cost_vec(
     >>> ys.classification_cost_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.3
     """
-    return score_vectors(
-        CLASSIFICATION_COST, truth, estimate, case_weights, costs=costs, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(CLASSIFICATION_COST, **locals())
 
 
-@RANKED_PROB_SCORE.public
+@RANKED_PROB_SCORE.frame_form
 def ranked_prob_score(
-    data: Any, truth: Any, *columns: Any, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    *columns: ColumnRange,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The ranked probability score. Mirrors ``ranked_prob_score()``.
 
     The mean of Σ (cumulative probability - cumulative outcome)² / (K - 1) over K ordered classes, each with
@@ -248,12 +256,12 @@ def ranked_prob_score(
                  .metric  .estimator  .estimate
     0  ranked_prob_score  multiclass   0.085668
     """
-    return score_frame(RANKED_PROB_SCORE, data, truth, columns, case_weights, by, na_rm=na_rm)
+    return score_frame(RANKED_PROB_SCORE, **locals())
 
 
 @RANKED_PROB_SCORE.vector_form
 def ranked_prob_score_vec(
-    truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None
+    truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
     """The vector form. Mirrors ``ranked_prob_score_vec()``.
 
@@ -262,4 +270,4 @@ def ranked_prob_score_vec(
     >>> ys.ranked_prob_score_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.1283333
     """
-    return score_vectors(RANKED_PROB_SCORE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RANKED_PROB_SCORE, **locals())

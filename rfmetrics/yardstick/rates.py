@@ -1,11 +1,19 @@
 """Class metrics that start from the true class."""
 
-from typing import Any
-
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Call
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
+from rfmetrics.typing import (
+    ClassEstimator,
+    EventLevel,
+    IntoLabels,
+    IntoNumbers,
+    IntoTable,
+    Name,
+    Names,
+    Table,
+)
 from rfmetrics.yardstick.estimators import one_vs_rest, share
 
 _NO_EVENTS = "no row is truly {classes}, so sensitivity is undefined there."
@@ -39,18 +47,18 @@ MISS_RATE = one_vs_rest("miss_rate", _miss_rate, "minimize", out_of=("tp", "fn")
 FALL_OUT = one_vs_rest("fall_out", _fall_out, "minimize", out_of=("tn", "fp"))
 
 
-@SENS.public
+@SENS.frame_form
 def sens(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Sensitivity. Mirrors ``sens()``.
 
     TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
@@ -60,28 +68,18 @@ def sens(
       .metric .estimator  .estimate
     0    sens     binary   0.879845
     """
-    return score_frame(
-        SENS,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(SENS, **locals())
 
 
 @SENS.vector_form
 def sens_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``sens_vec()``.
 
@@ -90,23 +88,21 @@ def sens_vec(
     >>> ys.sens_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        SENS, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(SENS, **locals())
 
 
-@SENSITIVITY.public
+@SENSITIVITY.frame_form
 def sensitivity(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Sensitivity. Mirrors ``sensitivity()``.
 
     TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
@@ -116,28 +112,18 @@ def sensitivity(
            .metric .estimator  .estimate
     0  sensitivity     binary   0.879845
     """
-    return score_frame(
-        SENSITIVITY,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(SENSITIVITY, **locals())
 
 
 @SENSITIVITY.vector_form
 def sensitivity_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``sensitivity_vec()``.
 
@@ -146,23 +132,21 @@ def sensitivity_vec(
     >>> ys.sensitivity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        SENSITIVITY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(SENSITIVITY, **locals())
 
 
-@RECALL.public
+@RECALL.frame_form
 def recall(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Recall. Mirrors ``recall()``.
 
     TP / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
@@ -172,28 +156,18 @@ def recall(
       .metric .estimator  .estimate
     0  recall     binary   0.879845
     """
-    return score_frame(
-        RECALL,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(RECALL, **locals())
 
 
 @RECALL.vector_form
 def recall_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``recall_vec()``.
 
@@ -202,23 +176,21 @@ def recall_vec(
     >>> ys.recall_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
-    return score_vectors(
-        RECALL, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(RECALL, **locals())
 
 
-@SPEC.public
+@SPEC.frame_form
 def spec(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Specificity. Mirrors ``spec()``.
 
     TN / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
@@ -228,28 +200,18 @@ def spec(
       .metric .estimator  .estimate
     0    spec     binary   0.793388
     """
-    return score_frame(
-        SPEC,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(SPEC, **locals())
 
 
 @SPEC.vector_form
 def spec_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``spec_vec()``.
 
@@ -258,23 +220,21 @@ def spec_vec(
     >>> ys.spec_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
-    return score_vectors(
-        SPEC, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(SPEC, **locals())
 
 
-@SPECIFICITY.public
+@SPECIFICITY.frame_form
 def specificity(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """Specificity. Mirrors ``specificity()``.
 
     TN / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
@@ -284,28 +244,18 @@ def specificity(
            .metric .estimator  .estimate
     0  specificity     binary   0.793388
     """
-    return score_frame(
-        SPECIFICITY,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(SPECIFICITY, **locals())
 
 
 @SPECIFICITY.vector_form
 def specificity_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``specificity_vec()``.
 
@@ -314,23 +264,21 @@ def specificity_vec(
     >>> ys.specificity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
-    return score_vectors(
-        SPECIFICITY, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(SPECIFICITY, **locals())
 
 
-@MISS_RATE.public
+@MISS_RATE.frame_form
 def miss_rate(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The false negative rate. Mirrors ``miss_rate()``.
 
     FN / (TP + FN). NA, with a warning, for a class with no true event. A macro average leaves such classes
@@ -340,28 +288,18 @@ def miss_rate(
          .metric .estimator  .estimate
     0  miss_rate     binary   0.120155
     """
-    return score_frame(
-        MISS_RATE,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(MISS_RATE, **locals())
 
 
 @MISS_RATE.vector_form
 def miss_rate_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``miss_rate_vec()``.
 
@@ -370,23 +308,21 @@ def miss_rate_vec(
     >>> ys.miss_rate_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.3333333
     """
-    return score_vectors(
-        MISS_RATE, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(MISS_RATE, **locals())
 
 
-@FALL_OUT.public
+@FALL_OUT.frame_form
 def fall_out(
-    data: Any,
-    truth: Any = None,
-    estimate: Any = None,
+    data: IntoTable,
+    truth: Name | None = None,
+    estimate: Name | None = None,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    event_level: EventLevel = None,
+    by: Names | None = None,
+) -> Table:
     """The false positive rate. Mirrors ``fall_out()``.
 
     FP / (TN + FP). NA, with a warning, for a class with no true non-event. A macro average leaves such
@@ -396,28 +332,18 @@ def fall_out(
         .metric .estimator  .estimate
     0  fall_out     binary   0.206612
     """
-    return score_frame(
-        FALL_OUT,
-        data,
-        truth,
-        estimate,
-        case_weights,
-        by,
-        estimator=estimator,
-        na_rm=na_rm,
-        event_level=event_level,
-    )
+    return score_frame(FALL_OUT, **locals())
 
 
 @FALL_OUT.vector_form
 def fall_out_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoLabels,
+    estimate: IntoLabels,
     *,
-    estimator: str | None = None,
+    estimator: ClassEstimator | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    event_level: Any = None,
+    case_weights: IntoNumbers | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """The vector form. Mirrors ``fall_out_vec()``.
 
@@ -426,6 +352,4 @@ def fall_out_vec(
     >>> ys.fall_out_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
-    return score_vectors(
-        FALL_OUT, truth, estimate, case_weights, estimator=estimator, na_rm=na_rm, event_level=event_level
-    )
+    return score_vectors(FALL_OUT, **locals())

@@ -1,11 +1,13 @@
 """Regression metrics that set the error against the spread of the truth."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import NUMERIC, Call, Metric
+from rfmetrics.engine.metric import Metric
+from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, absolute_error
@@ -14,7 +16,8 @@ from rfmetrics.summaries.ordered import InterquartileRange, NaiveError
 from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
-from rfmetrics.yardstick.correlation import check_moments, degrees_of_freedom
+from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
+from rfmetrics.yardstick.correlation import check_moments
 from rfmetrics.yardstick.errors import POSITIVE
 
 
@@ -27,28 +30,42 @@ def _is_exact(rows: Rows) -> Array:
     return np.asarray(1 - np.sign(absolute_error(rows)))
 
 
+_EXACT = SumLoss(_is_exact)
+
+
+@dataclass(frozen=True)
+class _NaiveScale(Request):
+    """The `NaiveError` and, only where that is zero, the weight of the exact predictions."""
+
+    lag: int
+
+    def of(self, rows: Rows) -> tuple[Sums, Values]:
+        naive = NaiveError(self.lag).of(rows)
+        return naive, summarise(rows, [_EXACT])[0].total if anywhere(naive.total == 0) else 0
+
+
 def _mase_needs(call: Call) -> list[Request]:
-    lag = int(number(call.options["m"], "m", 0, whole=True))
-    return [SumLoss(absolute_error), *[NaiveError(lag)] * (call.options["mae_train"] is None)]
+    lag, given = int(number(call.options["m"], "m", 0, whole=True)), call.options["mae_train"]
+    if given is None:
+        return [SumLoss(absolute_error), _NaiveScale(lag)]
+    return [SumLoss(absolute_error), *[_EXACT] * (number(given, "mae_train", 0) == 0)]
 
 
-def _mase(call: Call, errors: Sums, naive: Sums | None = None) -> Values:
-    if naive is None:
-        scale = number(call.options["mae_train"], "mae_train", 0)
+def _mase(call: Call, errors: Sums, more: Sums | tuple[Sums, Values] | None = None) -> Values:
+    if more is None or isinstance(more, Sums):
+        scale, exact = float(call.options["mae_train"]), 0 if more is None else more.total
     else:
+        naive, exact = more
         call.refuse_if(
             naive.weight == 0, "there are no more rows than the lag `m`. Lower it, or give `mae_train`."
         )
         scale = naive.mean
-    if not anywhere(scale == 0):
-        return errors.mean / scale
     # Each row is scaled on its own, so one exact prediction on a scale of zero is 0/0.
-    (exact,) = summarise(call.data.rows, [SumLoss(_is_exact)])
-    return where((scale == 0) & (exact.total > 0), np.nan, errors.mean / scale)
+    return where((scale == 0) & (exact > 0), np.nan, errors.mean / scale)
 
 
 def _rpd(call: Call, squares: Sums, moments: Moments) -> Values:
-    deviation = np.sqrt(moments.truth.squares / degrees_of_freedom(moments))
+    deviation = np.sqrt(moments.variance)
     return na_where(check_moments(call, moments, moments.count < 2), deviation / np.sqrt(squares.mean))
 
 
@@ -76,10 +93,16 @@ RPIQ = Metric(
 )
 
 
-@RMSE_RELATIVE.public
+@RMSE_RELATIVE.frame_form
 def rmse_relative(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The RMSE relative to the range of the truth. Mirrors ``rmse_relative()``.
 
     RMSE / (max - min of the truth). Infinite if the truth is constant; NaN without rows.
@@ -88,11 +111,13 @@ def rmse_relative(
              .metric .estimator  .estimate
     0  rmse_relative   standard   0.062902
     """
-    return score_frame(RMSE_RELATIVE, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RMSE_RELATIVE, **locals())
 
 
 @RMSE_RELATIVE.vector_form
-def rmse_relative_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rmse_relative_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rmse_relative_vec()``.
 
     `rmse_relative` gives the formula, and says when it is undefined.
@@ -100,21 +125,21 @@ def rmse_relative_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_wei
     >>> ys.rmse_relative_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2366432
     """
-    return score_vectors(RMSE_RELATIVE, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RMSE_RELATIVE, **locals())
 
 
-@MASE.public
+@MASE.frame_form
 def mase(
-    data: Any,
-    truth: Any,
-    estimate: Any,
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
     *,
     m: int = 1,
     mae_train: float | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The mean absolute scaled error. Mirrors ``mase()``.
 
     The mean absolute error over `mae_train` or, without it, over the unweighted error of repeating the
@@ -124,18 +149,18 @@ def mase(
       .metric .estimator  .estimate
     0    mase   standard   3.563664
     """
-    return score_frame(MASE, data, truth, estimate, case_weights, by, m=m, mae_train=mae_train, na_rm=na_rm)
+    return score_frame(MASE, **locals())
 
 
 @MASE.vector_form
 def mase_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoNumbers,
+    estimate: IntoNumbers,
     *,
     m: int = 1,
     mae_train: float | None = None,
     na_rm: bool = True,
-    case_weights: Any = None,
+    case_weights: IntoNumbers | None = None,
 ) -> float:
     """The vector form. Mirrors ``mase_vec()``.
 
@@ -144,13 +169,19 @@ def mase_vec(
     >>> ys.mase_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.8
     """
-    return score_vectors(MASE, truth, estimate, case_weights, m=m, mae_train=mae_train, na_rm=na_rm)
+    return score_vectors(MASE, **locals())
 
 
-@RPD.public
+@RPD.frame_form
 def rpd(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The ratio of performance to deviation. Mirrors ``rpd()``.
 
     The standard deviation of the truth / RMSE. Weights are reliability weights, not repeated rows. NA for
@@ -160,11 +191,13 @@ def rpd(
       .metric .estimator  .estimate
     0     rpd   standard   2.878329
     """
-    return score_frame(RPD, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RPD, **locals())
 
 
 @RPD.vector_form
-def rpd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rpd_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rpd_vec()``.
 
     `rpd` gives the formula, and says when it is undefined.
@@ -172,13 +205,19 @@ def rpd_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any 
     >>> ys.rpd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.625687
     """
-    return score_vectors(RPD, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RPD, **locals())
 
 
-@RPIQ.public
+@RPIQ.frame_form
 def rpiq(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """The ratio of performance to interquartile range. Mirrors ``rpiq()``.
 
     The interquartile range of the truth / RMSE, by quantiles of type 7 or, with weights, of type 4. NA
@@ -188,11 +227,13 @@ def rpiq(
       .metric .estimator  .estimate
     0    rpiq   standard    3.57286
     """
-    return score_frame(RPIQ, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(RPIQ, **locals())
 
 
 @RPIQ.vector_form
-def rpiq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def rpiq_vec(
+    truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """The vector form. Mirrors ``rpiq_vec()``.
 
     `rpiq` gives the formula, and says when it is undefined.
@@ -200,4 +241,4 @@ def rpiq_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any
     >>> ys.rpiq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.690309
     """
-    return score_vectors(RPIQ, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(RPIQ, **locals())

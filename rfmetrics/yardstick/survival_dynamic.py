@@ -1,54 +1,37 @@
 """Metrics of predicted survival probabilities at several times."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.evaluate import run_calls, score_frame
-from rfmetrics.engine.metric import Call, Metric
-from rfmetrics.engine.survival import DYNAMIC, INTEGRATED
+from rfmetrics.engine.call import Call, Settled, settle_times
+from rfmetrics.engine.evaluate import score_curves, score_frame, score_vectors
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import Area
 from rfmetrics.summaries.confusion import Counts
-from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, SumBrier
+from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, Horizons, SumBrier
 from rfmetrics.summaries.requests import Request
-from rfmetrics.summaries.rows import Array, Values
-from rfmetrics.yardstick.censoring import settle_horizons
+from rfmetrics.summaries.rows import Values
+from rfmetrics.typing import (
+    ColumnRange,
+    IntoCurves,
+    IntoFrame,
+    IntoNumbers,
+    IntoOutcomes,
+    IntoScores,
+    Name,
+    Names,
+    Table,
+)
 
 
-def dynamic_options(na_rm: bool, eval_time: Any, censoring: Any, weight_censored: Any) -> dict[str, Any]:
-    """The options that every metric of survival probabilities takes."""
-    return {
-        "na_rm": na_rm,
-        "eval_time": eval_time,
-        "censoring": censoring,
-        "weight_censored": weight_censored,
-    }
-
-
-def _score_vectors(metric: Metric, truth: Any, estimate: Any, weights: Any, **options: Any) -> Any:
-    call = metric.prepare(metric.kind.read(truth, estimate, weights), options)
-    (values,) = run_calls([call])
-    if call.axis is None:
-        return float(values)
-    return pd.DataFrame({call.axis[0]: call.axis[1], ".estimate": values}, copy=False)
-
-
-def _settle_axis(call: Call) -> None:
-    settle_horizons(call)
-    call.axis = ".eval_time", np.sort(call.options["horizons"].times)
-
-
-def _settle_span(call: Call) -> None:
-    settle_horizons(call)
-    if len(call.options["horizons"].times) < 2:
-        raise InputError(f"{call.metric.name}() needs at least two evaluation times. Predict at more.")
-
-
-def _ascending(call: Call, values: Array) -> Array:
-    return values[..., np.argsort(call.options["horizons"].times)]
+def _settle_span(name: str, data: Data, options: Options) -> Settled:
+    if isinstance(data.grid, Horizons) and len(data.grid.times) < 2:
+        raise InputError(f"{name}() needs at least two evaluation times. Predict at more.")
+    return Settled()
 
 
 def _incomplete(call: Call, outcomes: Counts) -> Values:
@@ -72,17 +55,16 @@ def require_complete(call: Call, outcomes: Counts) -> None:
 
 
 def _brier_needs(call: Call) -> list[Request]:
-    return [SumBrier(call.options["horizons"]), CountOutcomes()]
+    return [SumBrier(call.horizons), CountOutcomes()]
 
 
 def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
     _require_subjects(call, outcomes)
     incomplete = _incomplete(call, outcomes)
     if np.all(incomplete):  # R then gives one NA, not one for each time
-        call.axis = None
         return np.full(np.shape(incomplete), NA)[()]
     unknown = incomplete[..., None] | ((sums.unpredicted > 0) & (not call.options["na_rm"]))
-    return _ascending(call, np.where(unknown, NA, sums.losses.mean))
+    return call.horizons.ascending(np.where(unknown, NA, sums.losses.mean))
 
 
 def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
@@ -90,12 +72,14 @@ def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
     unknown = _incomplete(call, outcomes) | (
         (sums.unpredicted > 0).any(axis=-1) & (not call.options["na_rm"])
     )
-    times = np.sort(call.options["horizons"].times)
-    return np.where(unknown, NA, np.trapezoid(_ascending(call, sums.losses.mean), times) / times[-1])[()]
+    times = np.sort(call.horizons.times)
+    return np.where(unknown, NA, np.trapezoid(call.horizons.ascending(sums.losses.mean), times) / times[-1])[
+        ()
+    ]
 
 
 def _auc_needs(call: Call) -> list[Request]:
-    return [HorizonAreas(call.options["horizons"]), CountOutcomes()]
+    return [HorizonAreas(call.horizons), CountOutcomes()]
 
 
 def _auc(call: Call, area: Area, outcomes: Counts) -> Values:
@@ -103,28 +87,39 @@ def _auc(call: Call, area: Area, outcomes: Counts) -> Values:
     _require_subjects(call, outcomes)
     undefined = (area.positives == 0) | (area.negatives == 0)
     call.warn_if(undefined, "at some time there is no event yet, or nobody left. The AUC there is NA.")
-    return _ascending(call, np.where(undefined, NA, area.roc_auc))
+    return call.horizons.ascending(np.where(undefined, NA, area.roc_auc))
 
 
-BRIER_SURVIVAL = Metric("brier_survival", DYNAMIC, "minimize", (0, 1), _brier_needs, _brier, _settle_axis)
-BRIER_SURVIVAL_INTEGRATED = Metric(
-    "brier_survival_integrated", INTEGRATED, "minimize", (0, 1), _brier_needs, _integrated, _settle_span
+BRIER_SURVIVAL = Metric(
+    "brier_survival", DYNAMIC, "minimize", (0, 1), _brier_needs, _brier, settle_times, sees_missing=True
 )
-ROC_AUC_SURVIVAL = Metric("roc_auc_survival", DYNAMIC, "maximize", (0, 1), _auc_needs, _auc, _settle_axis)
+BRIER_SURVIVAL_INTEGRATED = Metric(
+    "brier_survival_integrated",
+    INTEGRATED,
+    "minimize",
+    (0, 1),
+    _brier_needs,
+    _integrated,
+    _settle_span,
+    sees_missing=True,
+)
+ROC_AUC_SURVIVAL = Metric(
+    "roc_auc_survival", DYNAMIC, "maximize", (0, 1), _auc_needs, _auc, settle_times, sees_missing=True
+)
 
 
-@BRIER_SURVIVAL.public
+@BRIER_SURVIVAL.frame_form
 def brier_survival(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Names,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+    by: Names | None = None,
+) -> Table:
     """The Brier score at each evaluation time (Graf et al. 1999). Mirrors ``brier_survival()``.
 
     The mean of weight x S(t)² for an event by t, of weight x (1 - S(t))² for a subject followed beyond t,
@@ -142,21 +137,20 @@ def brier_survival(
     3  brier_survival   standard       400.0   0.223175
     4  brier_survival   standard       500.0   0.198224
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return score_frame(BRIER_SURVIVAL, data, truth, columns, case_weights, by, **options)
+    return score_frame(BRIER_SURVIVAL, **locals())
 
 
 @BRIER_SURVIVAL.vector_form
 def brier_survival_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoOutcomes,
+    estimate: IntoCurves,
     *,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-) -> Any:
+    case_weights: IntoNumbers | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+) -> pd.DataFrame | float:
     """`brier_survival` of a `Surv` and R's list of tables, or a matrix with a column for each of `eval_time`.
 
     >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
@@ -166,22 +160,21 @@ def brier_survival_vec(
     0         2.0    0.04750
     1         4.0    0.15625
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return _score_vectors(BRIER_SURVIVAL, truth, estimate, case_weights, **options)
+    return score_curves(BRIER_SURVIVAL, **locals())
 
 
-@BRIER_SURVIVAL_INTEGRATED.public
+@BRIER_SURVIVAL_INTEGRATED.frame_form
 def brier_survival_integrated(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Names,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+    by: Names | None = None,
+) -> Table:
     """The Brier score over all evaluation times. Mirrors ``brier_survival_integrated()``.
 
     The trapezoid area under `brier_survival`, whose arguments it takes, divided by the last time, not by the
@@ -191,20 +184,19 @@ def brier_survival_integrated(
                          .metric .estimator  .estimate
     0  brier_survival_integrated   standard   0.158382
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return score_frame(BRIER_SURVIVAL_INTEGRATED, data, truth, columns, case_weights, by, **options)
+    return score_frame(BRIER_SURVIVAL_INTEGRATED, **locals())
 
 
 @BRIER_SURVIVAL_INTEGRATED.vector_form
 def brier_survival_integrated_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoOutcomes,
+    estimate: IntoCurves,
     *,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
+    case_weights: IntoNumbers | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
 ) -> float:
     """`brier_survival_integrated` of a `Surv` and R's list of tables, or a matrix.
 
@@ -213,22 +205,21 @@ def brier_survival_integrated_vec(
     >>> ys.brier_survival_integrated_vec(y, survival, eval_time=[2, 4], censoring=y)
     0.0509375
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return float(_score_vectors(BRIER_SURVIVAL_INTEGRATED, truth, estimate, case_weights, **options))
+    return score_vectors(BRIER_SURVIVAL_INTEGRATED, **locals())
 
 
-@ROC_AUC_SURVIVAL.public
+@ROC_AUC_SURVIVAL.frame_form
 def roc_auc_survival(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Names,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+    by: Names | None = None,
+) -> Table:
     """The cumulative/dynamic ROC AUC at each evaluation time. Mirrors ``roc_auc_survival()``.
 
     The weighted share of pairs of an event by t and a subject followed beyond t in which the event has the
@@ -243,21 +234,20 @@ def roc_auc_survival(
     3  roc_auc_survival   standard       400.0   0.629942
     4  roc_auc_survival   standard       500.0   0.643141
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return score_frame(ROC_AUC_SURVIVAL, data, truth, columns, case_weights, by, **options)
+    return score_frame(ROC_AUC_SURVIVAL, **locals())
 
 
 @ROC_AUC_SURVIVAL.vector_form
 def roc_auc_survival_vec(
-    truth: Any,
-    estimate: Any,
+    truth: IntoOutcomes,
+    estimate: IntoCurves,
     *,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-) -> Any:
+    case_weights: IntoNumbers | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+) -> pd.DataFrame | float:
     """`roc_auc_survival` of a `Surv` and R's list of tables, or a matrix.
 
     >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
@@ -267,5 +257,4 @@ def roc_auc_survival_vec(
     0         2.0        1.0
     1         4.0        1.0
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return _score_vectors(ROC_AUC_SURVIVAL, truth, estimate, case_weights, **options)
+    return score_curves(ROC_AUC_SURVIVAL, **locals())

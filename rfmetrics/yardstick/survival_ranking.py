@@ -1,17 +1,18 @@
 """Metrics of one number for each subject: a predicted time, or a linear predictor."""
 
-from typing import Any
-
 import numpy as np
 
+from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Call, Metric
-from rfmetrics.engine.survival import LINEAR_PRED, STATIC
+from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.survival_kinds import LINEAR_PRED, STATIC
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.cox import CoxFit, Separation
 from rfmetrics.summaries.pairs import Pairs, TimePairs
 from rfmetrics.summaries.rows import Values
+from rfmetrics.typing import Estimate, IntoFrame, IntoNumbers, IntoOutcomes, Name, Names, Table
 
 _TOO_FEW = "there are fewer than two complete rows. Pass more subjects."
 _MOST_WEIGHT = 10**9  # each unit of weight gets its own normal score
@@ -22,20 +23,19 @@ def _concordance(call: Call, pairs: Pairs) -> Values:
     return pairs.concordant / pairs.comparable
 
 
-def _check_frequencies(call: Call) -> None:
-    weights = call.data.rows.weights
-    if weights is None:
-        return
+def _check_frequencies(name: str, data: Data, options: Options) -> Settled:
+    if (weights := data.rows.weights) is None:
+        return Settled()
     if (fractional := weights > np.floor(weights)).any():
         raise InputError(
-            f"`case_weights` holds {weights[fractional][0]:g}, but {call.metric.name}() ranks repeated rows. "
+            f"`case_weights` holds {weights[fractional][0]:g}, but {name}() ranks repeated rows. "
             "Use whole numbers."
         )
     if np.nansum(weights, dtype=np.float64) > _MOST_WEIGHT:
         raise InputError(
-            f"`case_weights` add up to more than {_MOST_WEIGHT:,}, the limit of {call.metric.name}(). "
-            "Use smaller counts."
+            f"`case_weights` add up to more than {_MOST_WEIGHT:,}, the limit of {name}(). Use smaller counts."
         )
+    return Settled()
 
 
 def _royston(call: Call, fit: CoxFit) -> Values:
@@ -61,10 +61,16 @@ ROYSTON_SURVIVAL = Metric(
 )
 
 
-@CONCORDANCE_SURVIVAL.public
+@CONCORDANCE_SURVIVAL.frame_form
 def concordance_survival(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Names,
+    estimate: Estimate,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Harrell's concordance of a predicted time. Mirrors ``concordance_survival()``.
 
     Among pairs of an event and a subject known to outlast it, the share in which that subject has the larger
@@ -75,25 +81,31 @@ def concordance_survival(
                     .metric .estimator  .estimate
     0  concordance_survival   standard   0.637085
     """
-    return score_frame(CONCORDANCE_SURVIVAL, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(CONCORDANCE_SURVIVAL, **locals())
 
 
 @CONCORDANCE_SURVIVAL.vector_form
 def concordance_survival_vec(
-    truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None
+    truth: IntoOutcomes, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
     """`concordance_survival` of a `Surv` and predicted times.
 
     >>> ys.concordance_survival_vec(ys.Surv([1, 2, 3, 5], [1, 0, 1, 0]), [2, 4, 1, 6])
     0.75
     """
-    return score_vectors(CONCORDANCE_SURVIVAL, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(CONCORDANCE_SURVIVAL, **locals())
 
 
-@ROYSTON_SURVIVAL.public
+@ROYSTON_SURVIVAL.frame_form
 def royston_survival(
-    data: Any, truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None, by: Any = None
-) -> Any:
+    data: IntoFrame,
+    truth: Names,
+    estimate: Estimate,
+    *,
+    na_rm: bool = True,
+    case_weights: Name | None = None,
+    by: Names | None = None,
+) -> Table:
     """Royston and Sauerbrei's (2004) explained variation R²_D. Mirrors ``royston_survival()``.
 
     b² / (b² + π²/6), where b is the Cox coefficient of the normal scores of the linear predictor `estimate`,
@@ -104,14 +116,16 @@ def royston_survival(
                 .metric .estimator  .estimate
     0  royston_survival   standard   0.115501
     """
-    return score_frame(ROYSTON_SURVIVAL, data, truth, estimate, case_weights, by, na_rm=na_rm)
+    return score_frame(ROYSTON_SURVIVAL, **locals())
 
 
 @ROYSTON_SURVIVAL.vector_form
-def royston_survival_vec(truth: Any, estimate: Any, *, na_rm: bool = True, case_weights: Any = None) -> float:
+def royston_survival_vec(
+    truth: IntoOutcomes, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
+) -> float:
     """`royston_survival` of a `Surv` and a linear predictor.
 
     >>> ys.royston_survival_vec(ys.Surv([1, 2, 3, 3, 5, 6], [1, 0, 1, 0, 1, 0]), [0.5, -0.5, 0.7, 0.1, 0.8, -1])
     0.2547606
     """
-    return score_vectors(ROYSTON_SURVIVAL, truth, estimate, case_weights, na_rm=na_rm)
+    return score_vectors(ROYSTON_SURVIVAL, **locals())

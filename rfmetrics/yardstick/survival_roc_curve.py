@@ -1,13 +1,11 @@
 """The time-dependent ROC curve."""
 
-from typing import Any
-
 import numpy as np
 
 from rfmetrics.engine.metric import Metric
-from rfmetrics.engine.source import Source
-from rfmetrics.engine.survival import DYNAMIC
+from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
+from rfmetrics.inputs.survival_kinds import DYNAMIC
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import tally
 from rfmetrics.summaries.grouping import total_weight
@@ -15,10 +13,10 @@ from rfmetrics.summaries.horizons import CountOutcomes, with_outcome
 from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, r_arithmetic
-from rfmetrics.yardstick.censoring import settle_horizons
-from rfmetrics.yardstick.survival_dynamic import dynamic_options, require_complete
+from rfmetrics.typing import ColumnRange, IntoFrame, IntoNumbers, IntoOutcomes, IntoScores, Name, Names, Table
+from rfmetrics.yardstick.survival_dynamic import require_complete
 
-ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, settle=settle_horizons)
+ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, sees_missing=True)
 
 
 def _roc_at(time: float, points: Points, drawn: Array) -> dict[str, Array]:
@@ -43,9 +41,17 @@ def _roc_at(time: float, points: Points, drawn: Array) -> dict[str, Array]:
 
 
 @r_arithmetic
-def _roc_curves(source: Source, options: dict[str, Any]) -> Any:
-    call = ROC_CURVE_SURVIVAL.prepare(source.read(DYNAMIC), options)
-    rows, horizons = call.data.rows, call.options["horizons"]
+def _roc_curves(
+    data: object,
+    truth: object,
+    columns: tuple[object, ...],
+    case_weights: object,
+    by: object,
+    **options: object,
+) -> Table:
+    source = source_of(data, truth, columns, None, case_weights, by)
+    ((call, rows, *_),) = source.plans([(ROC_CURVE_SURVIVAL, options)])
+    horizons = call.horizons
     require_complete(call, *summarise(rows, [CountOutcomes()]))
     weight = total_weight(with_outcome(rows).whole())
     call.warn_if(weight == 0, "no subject has an outcome and a positive case weight, so there is no curve.")
@@ -53,24 +59,24 @@ def _roc_curves(source: Source, options: dict[str, Any]) -> Any:
         _roc_at(time, Points.of(tally(scored), rows.n_groups), np.flatnonzero(weight))
         for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
     ]
-    columns = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
-    groups = columns.pop("group")
+    joined = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
+    groups = joined.pop("group")
     order = np.argsort(groups, kind="stable") if source.keys else slice(None)
-    return keyed_table(source, groups[order], {name: column[order] for name, column in columns.items()})
+    return keyed_table(source, groups[order], {name: column[order] for name, column in joined.items()})
 
 
-@ROC_CURVE_SURVIVAL.public
+@ROC_CURVE_SURVIVAL.frame_form
 def roc_curve_survival(
-    data: Any,
-    truth: Any,
-    *columns: Any,
+    data: IntoFrame,
+    truth: Names,
+    *columns: ColumnRange,
     na_rm: bool = True,
-    case_weights: Any = None,
-    eval_time: Any = None,
-    censoring: Any = None,
-    weight_censored: Any = None,
-    by: Any = None,
-) -> Any:
+    case_weights: Name | None = None,
+    eval_time: IntoNumbers | None = None,
+    censoring: IntoOutcomes | None = None,
+    weight_censored: IntoScores | None = None,
+    by: Names | None = None,
+) -> Table:
     """The curve behind `roc_auc_survival`, at each evaluation time. Mirrors ``roc_curve_survival()``.
 
     Thresholds ascend from -Inf to Inf, and a survival at or below one predicts the event. Sensitivity is NA
@@ -82,5 +88,4 @@ def roc_curve_survival(
     1    0.614931     0.994898     0.000000       100.0
     2    0.722601     0.984694     0.033317       100.0
     """
-    options = dynamic_options(na_rm, eval_time, censoring, weight_censored)
-    return _roc_curves(Source(data, truth, columns, None, case_weights, by), options)
+    return _roc_curves(**locals())

@@ -10,7 +10,7 @@ import pytest
 
 import rfmetrics as rf
 from rfmetrics import yardstick as ys
-from rfmetrics.engine import batches
+from rfmetrics.engine import plan
 
 ROWS = 4_000_000
 
@@ -79,7 +79,7 @@ def test_batches_of_groups_give_the_same_table(monkeypatch):
         return scores(frame, "obs", slice("VF", "L"), estimate="pred", by="Resample", na_rm=False)
 
     whole = table()
-    monkeypatch.setattr(batches, "CELLS_PER_BATCH", 12)
+    monkeypatch.setattr(plan, "CELLS_PER_BATCH", 12)
     pd.testing.assert_frame_equal(table(), whole, rtol=1e-13)
 
 

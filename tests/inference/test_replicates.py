@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import rfmetrics as rf
 from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
-from rfmetrics.engine.evaluate import prepare_calls
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference.designs import Cells, Units
 from rfmetrics.inference.frequencies import Cases
@@ -46,8 +45,8 @@ def assert_replicates_are_plain_calls(function, frame, columns, options, weights
     metrics, options = MetricSet(function.metrics), dict(options)
     estimate = options.pop("estimate", None)
     source = metrics.source(frame, columns[0], columns[1:], estimate, weights, None)
-    calls = prepare_calls(metrics.members(options), source)
-    bases = [call.data.rows.take(np.arange(len(frame))) for call in calls]
+    calls = [plan.quiet() for plan in source.plans(metrics.members(options))]
+    bases = [call.rows.take(np.arange(len(frame))) for call in calls]
     resamples = [frame.iloc[np.arange(len(frame)).repeat(line)] for line in counts]
     expected = [
         metrics(rows, *columns, estimate=estimate, case_weights=weights, **options)[".estimate"]
@@ -98,8 +97,8 @@ def test_a_ranking_longer_than_a_block(predictions):
 def sample_of(function, frame, weights=None, strata=None, clusters=None):
     metrics = MetricSet(function.metrics)
     source = metrics.source(frame, "obs", (), "pred", weights, None)
-    calls = prepare_calls(metrics.members({}), source)
-    return calls, next(samples_of(calls, source, strata, clusters, Cases(frame, None, {})))
+    cases = Cases([plan.quiet() for plan in source.plans(metrics.members({}))])
+    return cases.plans, next(samples_of(cases, source, strata, clusters))
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
-"""Censoring weights, and how a call of a dynamic survival metric gets its times and weights."""
+"""Censoring weights, by tidymodels' convention and by randomForestSRC's, and the times that they are for."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from rfmetrics.engine.metric import Call
-from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import as_matrix, as_weights
 from rfmetrics.inputs.outcomes import as_outcomes
@@ -13,20 +12,43 @@ from rfmetrics.inputs.survival_curves import as_times, check_column_per_time, ch
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.follow_up import kaplan_meier
+from rfmetrics.summaries.follow_up import StepCurve, kaplan_meier
 from rfmetrics.summaries.horizons import Horizons
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.typing import IntoNumbers, IntoOutcomes
 
 _FLOOR = 0.05
 
+#: From outcomes, times and the censoring curve: the outcomes with each one's weight as a case, and the times with
+#: their weights for controls.
+Convention = Callable[[Array, Array, StepCurve], tuple[Array, Horizons]]
 
-@r_arithmetic
-def _weigh(outcomes: Array, times: Array, train: Any, name: str) -> tuple[Array, Horizons]:
-    """The outcomes with each one's weight as a case, and the times with their weights for controls."""
+
+def censoring_curve(train: object, name: str) -> StepCurve:
+    """The Kaplan-Meier curve of censoring in the training outcomes."""
     training = as_outcomes(train, name)
     if np.isnan(training).any(axis=1).all():
         raise InputError(f"`{name}` has no complete outcome. Pass the outcomes of the training set.")
-    curve = kaplan_meier(training, censoring=True)
+    return kaplan_meier(training, censoring=True)
+
+
+def inverse(chances: Array) -> Array:
+    """NA where a chance is 0."""
+    weights = np.full(chances.shape, NA)
+    np.divide(1, chances, out=weights, where=chances > 0, dtype=np.float64)
+    return weights
+
+
+def as_forests_do(outcomes: Array, times: Array, curve: StepCurve) -> tuple[Array, Horizons]:
+    """A case weighs 1/G just before its event, and a control 1/G at the time. NA where that G is 0."""
+    time, status = outcomes.T
+    horizons = Horizons(tuple(times.tolist()), tuple(inverse(curve.at(times)).tolist()))
+    return np.array([time, status, inverse(curve.just_before(time))]).T, horizons
+
+
+@r_arithmetic
+def as_tidymodels_does(outcomes: Array, times: Array, curve: StepCurve) -> tuple[Array, Horizons]:
+    """As `censoring_weights` says."""
     time, status = outcomes.T
     cases = np.flatnonzero((status > 0) & (time <= times[-1]))
     followed = times < np.fmax.reduce(time, initial=0)
@@ -38,7 +60,7 @@ def _weigh(outcomes: Array, times: Array, train: Any, name: str) -> tuple[Array,
     return np.array([time, status, as_case]).T, Horizons(tuple(times.tolist()), tuple(as_control.tolist()))
 
 
-def censoring_weights(truth: Any, eval_time: Any, censoring: Any) -> Array:
+def censoring_weights(truth: IntoOutcomes, eval_time: IntoNumbers, censoring: IntoOutcomes) -> Array:
     """tidymodels' ``.weight_censored``: a row for each subject of `truth`, a column for each time.
 
     G is the Kaplan-Meier curve of censoring in the training outcomes `censoring`. A subject weighs 1/G just
@@ -54,18 +76,36 @@ def censoring_weights(truth: Any, eval_time: Any, censoring: Any) -> Array:
            [1. , 1.5]])
     """
     outcomes = as_outcomes(truth, "truth")
-    weighed, horizons = _weigh(outcomes, as_times(eval_time, "eval_time"), censoring, "censoring")
+    weighed, horizons = as_tidymodels_does(
+        outcomes, as_times(eval_time, "eval_time"), censoring_curve(censoring, "censoring")
+    )
     standing = horizons.standing(Rows(weighed, np.empty((len(outcomes), 0))))
     known = (standing.case | standing.control) & ~np.isnan(outcomes).any(axis=1)
     return np.where(known, standing.weight, NA).T
 
 
-def _from_options(data: Data, eval_time: Any, censoring: Any, weight_censored: Any) -> tuple[Rows, Horizons]:
+def with_horizons(convention: Convention, data: Data, options: Mapping[str, object]) -> Data:
+    """The data with its censoring weights in the rows, and the `Horizons` that say where they are."""
+    given = {name: options.get(name) for name in ("eval_time", "censoring", "weight_censored")}
+    if not (isinstance(data.grid, Grid) and data.grid.weighted):
+        rows, horizons = _from_options(convention, data, **given)
+        return data._replace(rows=rows, grid=horizons)
+    if extra := [name for name, value in given.items() if value is not None]:
+        raise InputError(
+            f"`{extra[0]}` was given, but the tables in `{data.names[1]}` hold their own times and weights. "
+            "Leave it out."
+        )
+    return data._replace(grid=Horizons(data.grid.points))
+
+
+def _from_options(
+    convention: Convention, data: Data, eval_time: object, censoring: object, weight_censored: object
+) -> tuple[Rows, Horizons]:
     rows, estimate = data.rows, data.names[1]
     if eval_time is None:
         raise InputError(f"`{estimate}` does not say at which times to score it. Give them as `eval_time`.")
     times = as_times(eval_time, "eval_time")
-    if data.grid is not None:
+    if isinstance(data.grid, Grid):
         check_curves(rows.estimate, steps := np.array(data.grid.points), (estimate, estimate))
         rows = rows.replace(estimate=steps_at(rows.estimate, steps, times))
     elif data.scores is not None:
@@ -77,32 +117,10 @@ def _from_options(data: Data, eval_time: Any, censoring: Any, weight_censored: A
             "censoring=ys.Surv(train_time, train_status), or your own matrix of weights."
         )
     if censoring is not None:
-        truth, horizons = _weigh(rows.truth, times, censoring, "censoring")
+        truth, horizons = convention(rows.truth, times, censoring_curve(censoring, "censoring"))
         return rows.replace(truth=truth), horizons
     weights = as_matrix(weight_censored, "weight_censored")
     as_weights(weights.ravel(order="K"), "weight_censored")
     check_paired((estimate, "weight_censored"), (len(rows), len(weights)))
     check_column_per_time(weights, times, ("weight_censored", "eval_time"))
     return rows.replace(estimate=np.hstack([rows.estimate, weights])), Horizons(tuple(times.tolist()))
-
-
-def settle_horizons(call: Call) -> None:
-    """Put the censoring weights in the rows, and the `Horizons` among the options."""
-    data = call.data
-    given = {name: call.options.get(name) for name in ("eval_time", "censoring", "weight_censored")}
-    if data.grid is not None and data.grid.weighted:
-        if extra := [name for name, value in given.items() if value is not None]:
-            raise InputError(
-                f"`{extra[0]}` was given, but the tables in `{data.names[1]}` hold their own times and weights. "
-                "Leave it out."
-            )
-        horizons = Horizons(data.grid.points)
-    else:
-        # The members of a set then share their rows. Holding the options keeps their ids from being reused.
-        key = tuple(map(id, given.values()))
-        if key not in data.rows.cache:
-            data.rows.cache[key] = *_from_options(data, **given), given
-        rows, horizons, _ = data.rows.cache[key]
-        call.data = Data(rows, data.names, groups=data.groups)
-    call.options = {**call.options, "horizons": horizons, "na_rm": not call.keeps_missing}
-    call.keeps_missing = False  # a missing prediction concerns its own time only, so the formulas see to it

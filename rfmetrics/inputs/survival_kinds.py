@@ -1,12 +1,14 @@
 """The kinds of survival metrics, and how each reads a frame. They share a set, in R's order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
-from rfmetrics.engine.metric import Kind
+from rfmetrics.inputs.censoring import as_forests_do, as_tidymodels_does, with_horizons
 from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.kinds import Kind
 from rfmetrics.inputs.outcomes import ranking_data
 from rfmetrics.inputs.selection import Selection
 from rfmetrics.inputs.survival_curves import curve_data, holds_curves
@@ -44,8 +46,18 @@ def _ranking(key: str, selected: Selection, frame: Frame) -> Data:
     )
 
 
-DYNAMIC = Kind("dynamic_survival", "dynamic survival", "survival", 0, curve_data, _curves, True)
-INTEGRATED = Kind("integrated_survival", "integrated survival", "survival", 0, curve_data, _curves, True)
+DYNAMIC = Kind(
+    "dynamic_survival",
+    "dynamic survival",
+    "survival",
+    0,
+    curve_data,
+    _curves,
+    True,
+    partial(with_horizons, as_tidymodels_does),
+)
+INTEGRATED = replace(DYNAMIC, name="integrated_survival", description="integrated survival")
+FOREST = replace(DYNAMIC, weigh=partial(with_horizons, as_forests_do))
 STATIC, LINEAR_PRED, RISK = (
     Kind(f"{key}_survival", f"{words} survival", "survival", rank, ranking_data, partial(_ranking, key))
     for rank, (key, words) in enumerate(

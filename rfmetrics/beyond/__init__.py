@@ -1,0 +1,1 @@
+"""Metrics that the R packages lack, in the shape of yardstick's."""

@@ -1,0 +1,35 @@
+"""The kinds of metric: what each compares, and how it reads vectors and frames."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from rfmetrics.containers.frame import Frame
+from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.readers import Reader, class_data, numeric_data, score_data
+from rfmetrics.inputs.selection import Selection, class_columns, numeric_columns, score_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """Kinds of one `family` can share a set, where `rank` orders their rows.
+
+    `read` takes vectors, and `from_frame` the columns of a frame, where the estimate is R's ``...`` if
+    `takes_columns`. `weigh` completes the data with what a call's options say of censoring.
+    """
+
+    name: str
+    description: str
+    family: str
+    rank: int
+    read: Reader
+    from_frame: Callable[[Selection, Frame], Data]
+    takes_columns: bool = False
+    weigh: Callable[[Data, Mapping[str, object]], Data] | None = None
+
+
+CLASS = Kind("class", "class", "classification", 0, class_data, class_columns)
+PROB = Kind("prob", "probability", "classification", 1, score_data, score_columns, True)
+ORDERED_PROB = Kind(
+    "ordered_prob", "ordered probability", "classification", 1, score_data, score_columns, True
+)
+NUMERIC = Kind("numeric", "numeric", "numeric", 0, numeric_data, numeric_columns)
