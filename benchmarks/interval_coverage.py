@@ -4,6 +4,9 @@ python benchmarks/interval_coverage.py [SIMULATIONS]
 """
 
 import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from statistics import NormalDist
 
 import numpy as np
@@ -19,7 +22,22 @@ LOWEST, HIGHEST = 0.93, 0.97
 # Scores are normal with unit variance, and higher by SHIFT for events. The cut lies midway.
 SHIFT, EVENT_SHARE, NOISE = 1.2, 0.3, 2.0
 TRUE_ACCURACY, TRUE_AUC = NormalDist().cdf(SHIFT / 2), NormalDist().cdf(SHIFT / 2**0.5)
-TRUTHS = {"accuracy": TRUE_ACCURACY, "roc_auc": TRUE_AUC, "rmse": NOISE}
+
+FAIRNESS_TIMES = 500  # keeps the run to minutes
+FALSE_ALARMS = 0.2
+HIT_RATES = {
+    "2 equal subgroups": [0.7] * 2,
+    "10 equal subgroups": [0.7] * 10,
+    "2 differing subgroups": [0.6, 0.8],
+    "5 differing subgroups": [0.5, 0.6, 0.7, 0.8, 0.9],
+}
+# With about 25 events, these often give a sensitivity of 1.
+RARE_EVENT_SHARE, HIGH_HIT_RATES = 0.05, (0.9, 0.95, 0.99)
+
+CLASSES = "truth", "predicted"
+COUNTED = {"case_weights": "count", "weights_are": "frequency"}
+#: A name, a table with an interval, and the true value.
+Trial = tuple[str, pd.DataFrame, float]
 
 
 def simulate(random: np.random.Generator) -> pd.DataFrame:
@@ -36,25 +54,85 @@ def simulate(random: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def covered(seed: int) -> dict[tuple[str, str], bool]:
-    data = simulate(np.random.default_rng(seed))
-    tables = {("roc_auc", "delong"): rf.delong(data, "truth", "score")}
-    for metric, columns in (
-        (ys.accuracy, ("truth", "predicted")),
-        (ys.roc_auc, ("truth", "score")),
-        (ys.rmse, ("amount", "fitted")),
-    ):
-        for method in "percentile", "bca":
-            tables[metric.__name__, method] = rf.bootstrap(metric, seed=seed, method=method)(data, *columns)
-    return {key: table[".lower"][0] <= TRUTHS[key[0]] <= table[".upper"][0] for key, table in tables.items()}
+def decisions(random: np.random.Generator, hit_rates: Sequence[float], event_share: float) -> pd.DataFrame:
+    """Subgroups of one size, each with its own sensitivity. Specificity is the same in all."""
+    event, subgroup = random.random(ROWS) < event_share, np.arange(ROWS) % len(hit_rates)
+    predicted = random.random(ROWS) < np.where(event, np.take(hit_rates, subgroup), FALSE_ALARMS)
+    factors = {"truth": event, "predicted": predicted}
+    return pd.DataFrame({k: pd.Categorical(x, [True, False]) for k, x in factors.items()} | {"g": subgroup})
+
+
+def usual_intervals(random: np.random.Generator, seed: int) -> Iterator[Trial]:
+    data = simulate(random)
+    yield "roc_auc, delong", rf.delong(data, "truth", "score"), TRUE_AUC
+    for method in "percentile", "bca":
+        resampled = partial(rf.bootstrap, seed=seed, method=method)
+        yield f"accuracy, {method}", resampled(ys.accuracy)(data, *CLASSES), TRUE_ACCURACY
+        yield f"roc_auc, {method}", resampled(ys.roc_auc)(data, "truth", "score"), TRUE_AUC
+        yield f"rmse, {method}", resampled(ys.rmse)(data, "amount", "fitted"), NOISE
+        cells = data.value_counts([*CLASSES]).reset_index()
+        yield (
+            f"accuracy from counts, {method}",
+            resampled(ys.accuracy)(cells, *CLASSES, **COUNTED),
+            TRUE_ACCURACY,
+        )
+        bands = data.assign(score=data.score.round()).value_counts(["truth", "score"]).reset_index()
+        yield (
+            f"roc_auc from counts, {method}",
+            resampled(ys.roc_auc)(bands, "truth", "score", **COUNTED),
+            banded_auc(),
+        )
+
+
+@cache
+def banded_auc() -> float:
+    """The true AUC of scores that are rounded to whole numbers."""
+    edges = np.arange(-9.5, 11)
+    events, others = (np.diff([NormalDist(mean).cdf(edge) for edge in edges]) for mean in (SHIFT, 0))
+    return float(events @ (others.cumsum() - others / 2))
+
+
+def conservative_intervals(random: np.random.Generator, seed: int) -> Iterator[Trial]:
+    for name, rates in HIT_RATES.items():
+        data, gap = decisions(random, rates, EVENT_SHARE), np.ptp(rates)
+        for fairness, truth in (
+            (ys.demographic_parity, gap * EVENT_SHARE),
+            (ys.equal_opportunity, gap),
+            (ys.equalized_odds, gap),
+        ):
+            yield (
+                f"{fairness.__name__}, {name}",
+                rf.bootstrap(fairness("g"), FAIRNESS_TIMES, seed=seed)(data, *CLASSES),
+                truth,
+            )
+        fair = np.where(data.truth, np.mean(rates), FALSE_ALARMS) > random.random(ROWS)
+        data["fair"] = pd.Categorical(fair, [True, False])
+        compared = rf.compare(ys.equal_opportunity("g"), FAIRNESS_TIMES, seed=seed)
+        yield f"compare equal_opportunity, {name}", compared(data, *CLASSES, "fair"), gap
+    for rate in HIGH_HIT_RATES:
+        data = decisions(random, [rate], RARE_EVENT_SHARE)
+        yield f"sens of {rate}", rf.bootstrap(ys.sens, seed=seed)(data, *CLASSES), rate
+
+
+def coverage(intervals: Callable[[np.random.Generator, int], Iterator[Trial]], count: int) -> pd.Series:
+    held = [
+        {
+            name: table[".lower"][0] <= truth <= table[".upper"][0]
+            for name, table, truth in intervals(np.random.default_rng(seed), seed)
+        }
+        for seed in trange(count, disable=None, leave=False)
+    ]
+    return pd.DataFrame(held).mean().sort_index()
 
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else SIMULATIONS
-    shares = pd.DataFrame([covered(seed) for seed in trange(count, disable=None, leave=False)]).mean()
-    for (name, method), share in sorted(shares.items()):
-        print(f"{name:9}{method:11}{share:.2%}")
+    warnings.filterwarnings("ignore", "Up to .* resamples leave", rf.MetricWarning)
+    usual, conservative = coverage(usual_intervals, count), coverage(conservative_intervals, count)
+    for name, share in [*usual.items(), *conservative.items()]:
+        print(f"{name:50}{share:7.2%}")
     print(f"{count:,} simulations; chance alone moves a share by about {(0.95 * 0.05 / count) ** 0.5:.1%}")
-    sys.exit(
-        0 if shares.between(LOWEST, HIGHEST).all() else f"a share is outside {LOWEST:.0%} to {HIGHEST:.0%}"
-    )
+    if not usual.between(LOWEST, HIGHEST).all():
+        sys.exit(f"a share is outside {LOWEST:.0%} to {HIGHEST:.0%}")
+    if (conservative < LOWEST).any():
+        sys.exit(f"a conservative method's share is below {LOWEST:.0%}")
