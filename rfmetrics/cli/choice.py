@@ -7,6 +7,7 @@ import pandas as pd
 
 from rfmetrics.catalog import METRICS
 from rfmetrics.engine.metric import CLASS, NUMERIC, ORDERED_PROB, PROB, Metric
+from rfmetrics.files.text import SAMPLE_ROWS
 from rfmetrics.rbase.conditions import InputError, nearest
 
 CLASSES, NUMBERS = "classes", "numbers"
@@ -56,7 +57,7 @@ def evident_task(truth: pd.Series, estimate: pd.Series) -> str:
     if isinstance(estimate.dtype, pd.CategoricalDtype) or estimate.dtype.kind == "b":
         return CLASSES
     # The first rows usually settle it, and spare a pass over the rest.
-    for rows in slice(10_000), slice(None):
+    for rows in slice(SAMPLE_ROWS), slice(None):
         observed, predicted = _finite(truth.iloc[rows]), _finite(estimate.iloc[rows])
         could_be_scores = len(observed) == 0 or ((predicted >= 0) & (predicted <= 1)).all()
         two_codes = could_be_scores or np.isin(observed, (observed.min(), observed.max())).all()

@@ -100,10 +100,7 @@ class Job:
 
     def _evident_task(self, table: TextTable | TypedTable) -> str:
         assert self.estimate is not None
-        try:
-            sample = table.sample([self.truth, self.estimate])
-        except InputError as error:
-            raise InputError(f"{error} If these are classes, pass --task classes.") from error
+        sample = table.sample([self.truth, self.estimate])
         return evident_task(sample[self.truth], sample[self.estimate])
 
     def _checked_settings(self, metrics: list[Metric]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The options that say what to score. `rfmetrics score` and `python -m parity check` share them."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable
@@ -8,8 +9,8 @@ from typing import Any, TypeVar
 
 import click
 
-from rfmetrics.files.cells import plain_values
-from rfmetrics.files.layout import SEPARATORS
+from rfmetrics.files.cells import Label, plain_values
+from rfmetrics.files.layout import SEPARATORS, UTF_8
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -24,7 +25,7 @@ def _names(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 
 
 def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
-    settings = {}
+    settings: dict[str, Label] = {}
     for text in given:
         name, _, value = text.partition("=")
         if not (name and value):
@@ -38,8 +39,8 @@ def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...
 
 def _separator(ctx: click.Context, option: click.Parameter, given: str | None) -> str | None:
     separator = {**SEPARATORS, "\\t": "\t"}.get(given or "", given)
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise click.BadParameter(f"give one character, or one of {', '.join(SEPARATORS)}.")
+    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
+        raise click.BadParameter(f"give one character of ASCII, or one of {', '.join(SEPARATORS)}.")
     return separator
 
 
@@ -48,7 +49,7 @@ def _encoding(ctx: click.Context, option: click.Parameter, given: str) -> str:
         "".encode(given)
     except LookupError:
         raise click.BadParameter(f"{given!r} is not a text encoding. Try cp1252 or utf-16.") from None
-    return "utf-8-sig" if given.lower() in ("utf-8", "utf8") else given
+    return UTF_8 if codecs.lookup(given).name in (UTF_8, "utf-8-sig") else given
 
 
 def _listed(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
@@ -98,7 +99,7 @@ _SHARED: tuple[Callable[[Any], Any], ...] = (
     click.option(
         "--encoding",
         metavar="NAME",
-        default="utf-8",
+        default=UTF_8,
         show_default=True,
         callback=_encoding,
         help="Text: its encoding.",

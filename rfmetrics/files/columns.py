@@ -1,24 +1,36 @@
 """The columns asked of a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from rfmetrics.rbase.conditions import InputError, nearest
+from rfmetrics.rbase.conditions import InputError, listing, nearest
 
 #: Each column's name, and the option that named it.
 Wanted: TypeAlias = Mapping[str, str]
 
 
-def check_columns(wanted: Wanted, names: Sequence[Any], path: Path) -> None:
-    """Each wanted column must be there, once."""
-    present = [name for name in names if name != ""]
+def resolve_columns(wanted: Wanted, names: Sequence[Hashable], path: Path) -> dict[str, str]:
+    """The file's name for each wanted column: the same, or else the only one that differs in letter case."""
+    present = [name for name in names if isinstance(name, str) and name]
+    found: dict[str, str] = {}
     for name, option in wanted.items():
-        if name not in present:
-            raise InputError(
-                f"{option} names {name!r}, which is not a column of {path}. {nearest(name, present)}"
-            )
-        if present.count(name) > 1:
-            raise InputError(
-                f"{option} names {name!r}, which is more than one column of {path}. Rename the others."
-            )
+        alike = [own for own in present if own.casefold() == name.casefold()]
+        # One column under two names would be scored against itself.
+        free = [own for own in alike if own not in wanted and own not in found.values()]
+        matches = [own for own in alike if own == name] or free
+        if not matches:
+            advice = f"{alike[0]!r} is named already." if alike else nearest(name, present)
+            raise InputError(f"{option} names {name!r}, which is not a column of {path}. {advice}")
+        if len(matches) > 1:
+            fix = "Rename the others" if len(set(matches)) == 1 else f"Choose from {listing(matches)}"
+            raise InputError(f"{option} names {name!r}, which is more than one column of {path}. {fix}.")
+        found[name] = matches[0]
+    return found
+
+
+def check_columns(wanted: Wanted, names: Sequence[Hashable], path: Path) -> None:
+    """Each wanted column must be there, once, under exactly that name."""
+    for name, own in resolve_columns(wanted, names, path).items():
+        if own != name:
+            raise InputError(f"{wanted[name]} names {name!r}, which {path} spells {own!r}. Spell it so.")

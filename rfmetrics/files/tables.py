@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.files.columns import Wanted, check_columns
+from rfmetrics.files.columns import Wanted, resolve_columns
 from rfmetrics.files.parquet import read_parquet, scan_parquet
 from rfmetrics.files.rds import read_rds
 from rfmetrics.files.text import TextFormat, TextTable
@@ -94,8 +94,8 @@ def _read_data_frame(path: Path, wanted: Wanted) -> pd.DataFrame:
         data = _forest_table(data, path)
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"{path} holds neither a data frame nor a forest's results. Save a data.frame().")
-    check_columns(wanted, list(data.columns), path)
-    return data[list(wanted)]
+    found = resolve_columns(wanted, list(data.columns), path)
+    return data[list(found.values())].set_axis(list(found), axis=1)
 
 
 def _forest_table(forest: dict[str, Any], path: Path) -> pd.DataFrame:

@@ -2,26 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from itertools import count
+from functools import partial, reduce
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from rfmetrics.files.cells import (
+    Label,
     decimal_mark,
     essence,
+    is_fraction,
+    look_like_numbers,
     looks_like_gap,
-    looks_like_number,
     parse_numbers,
     plain_values,
 )
 from rfmetrics.files.columns import Wanted
-from rfmetrics.files.layout import read_cells
+from rfmetrics.files.layout import UTF_8, find_table
+from rfmetrics.files.rows import read_rows
 from rfmetrics.rbase.conditions import InputError, listing, warn
+
+#: The rows that tell labels from numbers.
+SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,77 +41,70 @@ class TextFormat:
     separator: str | None = None
     decimal: str | None = None
     na: tuple[str, ...] | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = UTF_8
+
+
+def label_column(codes: NDArray[np.signedinteger], values: Sequence[Label]) -> ExtensionArray:
+    """Plain labels from distinct `values`, in no order, and each row's code: -1 if it is missing."""
+    return pd.array(values, dtype=None if values else object).take(codes, allow_fill=True)
 
 
 class TextTable:
     """Text does not say which columns hold numbers, so the caller does."""
 
     def __init__(self, path: Path, wanted: Wanted, form: TextFormat, classes: Sequence[str]) -> None:
-        self._path, self._form, self._stated = path, form, classes
-        self._cells = read_cells(path, wanted, form.separator, form.encoding)
+        self._form, self._stated = form, classes
+        self._layout, body = find_table(path, wanted, form.separator, form.encoding)
+        columns, self._lines, _ = read_rows(self._layout, body)
+        self._cells = {name: columns[position] for name, position in self._layout.positions.items()}
         self._gaps = {"", *(form.na if form.na is not None else {"NA"}.difference(classes))}
 
     def sample(self, names: Sequence[str]) -> pd.DataFrame:
-        """These columns as numbers if any cell looks like one, and otherwise as text."""
-        heads = pd.DataFrame(
-            {name: self._cells.columns[name][:10_000].tolist() for name in names}, dtype=object
-        )
-        if any(map(looks_like_number, set(heads.to_numpy().flat) - self._gaps)):
-            return pd.DataFrame(self._numbers(names))
-        return heads
+        """The truth and the estimate: as numbers if they were meant so, and otherwise their first cells."""
+        heads = {name: self._cells[name][:SAMPLE_ROWS].to_pylist() for name in names}
+        if not look_like_numbers(*(set(heads[name]) - self._gaps for name in names)):
+            return pd.DataFrame(heads, dtype=object)
+        try:
+            return pd.DataFrame(self._numbers(names), copy=False)
+        except InputError as error:
+            raise InputError(f"{error} If these are classes, pass --task classes.") from error
 
     def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
         """`classes` share their labels; each of the `keys` has its own."""
         columns = {name: self._labels([name], classes=False)[name] for name in keys}
         columns |= self._numbers(numbers) | self._labels(classes, classes=True)
         if not self._form.na:
-            self._report_gaps([*classes, *numbers], columns)
+            self._report_gaps(classes, {name: columns[name] for name in numbers})
         return pd.DataFrame(columns, copy=False)
 
-    def _numbers(self, names: Sequence[str]) -> dict[str, Any]:
-        columns = [self._cells.columns[name] for name in names]
+    def _numbers(self, names: Sequence[str]) -> dict[str, NDArray[np.float64]]:
         decimal = self._form.decimal or decimal_mark(
-            columns, self._cells.separator, lambda position, row: self._where(names[position], row)
+            [self._cells[name] for name in names],
+            self._layout.separator,
+            lambda position, row: self._where(names[position], row),
         )
         return {
-            name: parse_numbers(cells, decimal, self._gaps, partial(self._where, name))
-            for name, cells in zip(names, columns, strict=True)
+            name: parse_numbers(self._cells[name], decimal, self._gaps, partial(self._where, name))
+            for name in names
         }
 
     def _where(self, name: str, row: int) -> str:
-        cell = self._cells.columns[name][row]
-        return f"{self._path}, line {self._cells.lines[row]}: {name!r} holds {cell[:60]!r}"
+        cell = self._cells[name][row].as_py()
+        return f"{self._layout.path}, line {self._lines[row]}: {name!r} holds {cell[:60]!r}"
 
-    def _labels(self, names: Sequence[str], classes: bool) -> dict[str, Any]:
-        known: dict[str, int] = defaultdict(count().__next__)
-        codes = {
-            name: np.fromiter(map(known.__getitem__, self._cells.columns[name]), np.int32) for name in names
-        }
-        labels = [label for label in known if label not in self._gaps]
+    def _labels(self, names: Sequence[str], classes: bool) -> dict[str, ExtensionArray]:
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            coded = list(pool.map(lambda name: self._cells[name].dictionary_encode().combine_chunks(), names))
+        found = [[label for label in own.dictionary.to_pylist() if label not in self._gaps] for own in coded]
+        scores = _scores(*found) if len(found) == 2 and not self._stated else {}
+        labels = [label for label in dict.fromkeys(chain(*found)) if label not in scores]
         values = plain_values([*labels, *self._stated] if classes else labels)
-        distinct = pd.Series([None if label in self._gaps else values[label] for label in known]).array
         if not self._stated and any(isinstance(value, str) for value in values.values()):
             self._report_doubts(names, labels, classes)
-        if len(codes) == 2 and not self._stated:
-            self._refuse_scores(list(known), codes[names[0]], codes[names[1]], names[1])
-        return {name: distinct.take(own) for name, own in codes.items()}
-
-    def _refuse_scores(self, labels: list[str], truth: Any, predicted: Any, name: str) -> None:
-        """As text, probabilities would pass for classes that are never right."""
-        observed = {essence(labels[code]) for code in pd.unique(truth)}
-        for code in pd.unique(predicted):
-            value = essence(labels[code])
-            if (
-                isinstance(value, float)
-                and value % 1
-                and value not in observed
-                and labels[code] not in self._gaps
-            ):
-                raise InputError(
-                    f"{self._where(name, (predicted == code).argmax())}, which looks like a score, not a class. "
-                    "Name probabilities with --prob, or list the classes with --levels."
-                )
+        return {
+            name: _recoded(own, {label: scores.get(label) or values[label] for label in present})
+            for name, own, present in zip(names, coded, found, strict=True)
+        }
 
     def _report_doubts(self, names: Sequence[str], labels: list[str], classes: bool) -> None:
         role = "classes" if classes else "groups"
@@ -117,17 +120,41 @@ class TextTable:
                 f"{listing(twins)} in {listing(names)} count as different {role}. If they are one, spell them alike."
             )
 
-    def _report_gaps(self, names: Sequence[str], columns: dict[str, Any]) -> None:
-        gaps = {name: pd.isna(columns[name]) for name in names}
-        if holed := [name for name in names if gaps[name].any()]:
-            rows = np.logical_or.reduce([gaps[name] for name in holed])
-            could_be_class = "NA" in self._gaps and any(
-                columns[name].dtype.kind == "O" and (self._cells.columns[name] == "NA").any()
-                for name in holed
-            )
+    def _report_gaps(self, classes: Sequence[str], numbers: dict[str, NDArray[np.float64]]) -> None:
+        gaps = {
+            name: reduce(pc.or_, (pc.equal(self._cells[name], gap) for gap in self._gaps)) for name in classes
+        }
+        holed = {name: rows.to_numpy() for name, rows in gaps.items() if pc.any(rows).as_py()}
+        could_be_class = "NA" in self._gaps and any(self._holds_na_among_text(name) for name in holed)
+        holed |= {name: rows for name, column in numbers.items() if (rows := np.isnan(column)).any()}
+        if holed:
+            rows = reduce(np.logical_or, holed.values())
             warn(
                 f"{np.count_nonzero(rows):,} of {len(rows):,} rows have a missing value in {listing(holed)}, the "
-                f"first on line {self._cells.lines[rows.argmax()]}."
+                f"first on line {self._lines[rows.argmax()]}."
                 + " If NA is a class, pass --na ''."
                 * could_be_class
             )
+
+    def _holds_na_among_text(self, name: str) -> bool:
+        labels = set(self._cells[name].unique().to_pylist())
+        values = plain_values(labels - self._gaps).values()
+        return "NA" in labels and all(isinstance(value, str) for value in values)
+
+
+def _scores(observed: list[str], predicted: list[str]) -> dict[str, Label]:
+    """Predicted fractions that are no class. As numbers they are refused; as text they would just be wrong."""
+    known = set(map(essence, observed))
+    return {
+        label: essence(label) for label in predicted if is_fraction(label) and essence(label) not in known
+    }
+
+
+def _recoded(cells: pa.DictionaryArray, values: dict[str, Label]) -> ExtensionArray:
+    """Cells of equal value, as 1e+05 and 100000, get one code. Those without a value are missing."""
+    if not all(isinstance(value, bool) for value in values.values()):
+        values = {label: int(value) if isinstance(value, bool) else value for label, value in values.items()}
+    code = {value: position for position, value in enumerate(dict.fromkeys(values.values()))}
+    new = [code[values[label]] if label in values else -1 for label in cells.dictionary.to_pylist()]
+    codes = cells.indices.to_numpy()
+    return label_column(codes if len(code) == len(new) else np.array(new, np.int32)[codes], list(code))
