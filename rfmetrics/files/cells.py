@@ -56,6 +56,18 @@ def plain_values(labels: Iterable[str]) -> dict[str, Label]:
     return values
 
 
+def key_values(labels: list[str], separator: str) -> dict[str, Label]:
+    """As `plain_values`, but write.csv2()'s 0,5 is a number too, unless a comma could mark thousands."""
+    pointed = {label: label.replace(",", ".") for label in labels}
+    values = plain_values(pointed.values())
+    if separator == "," or any(
+        isinstance(values[text], str) or (text != label and _parse(label, ".") is not None)
+        for label, text in pointed.items()
+    ):
+        return plain_values(labels)
+    return {label: values[text] for label, text in pointed.items()}
+
+
 def _plain_value(label: str) -> Label:
     if label in _LOGICAL:
         return _LOGICAL[label]

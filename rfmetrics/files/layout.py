@@ -39,6 +39,11 @@ class Layout(NamedTuple):
     positions: dict[str, int]
     width: int
 
+    @property
+    def named(self) -> int:
+        """The number of columns, less those at the end that have no name."""
+        return max(count for count, name in enumerate(self.names, 1) if name)
+
 
 class _Header(NamedTuple):
     line: int

@@ -141,7 +141,7 @@ def _read_any(layout: Layout, body: pa.Buffer) -> Rows:
     if misfit is not None:
         raise InputError(
             f"{layout.path}, line {lines[misfit.number - 1]}, has {misfit.actual_columns} "
-            f"field{'s' * (misfit.actual_columns != 1)} but the header has {len(layout.names)}: "
+            f"field{'s' * (misfit.actual_columns != 1)} but the header has {layout.named}: "
             f"{misfit.text[:60]!r}. Remove the line if it is a note; quote values that hold the separator."
         )
     kept = ~_blank(columns.values()).to_numpy()
@@ -151,7 +151,7 @@ def _read_any(layout: Layout, body: pa.Buffer) -> Rows:
 
 def _fitted(layout: Layout, text: pa.Buffer) -> tuple[pa.Table, csv.InvalidRow | None]:
     """The rows, blank or ragged ones brought to the width; and the first that cannot be."""
-    separator, named = layout.separator, max(at for at, name in enumerate(layout.names, 1) if name)
+    separator, named = layout.separator, layout.named
     mended: dict[int, str] = {}
     misfits: list[csv.InvalidRow] = []
 
@@ -179,9 +179,10 @@ def _fitted(layout: Layout, text: pa.Buffer) -> tuple[pa.Table, csv.InvalidRow |
 
 def _check_ends(layout: Layout, rows: Rows) -> None:
     """Refuse a second header and a row of totals, which would be scored as cases."""
-    same = [pc.equal(rows.columns[at], layout.names[at]) for at in layout.positions.values()]
-    repeats = reduce(pc.and_, same)
-    if pc.any(repeats).as_py() and repeats == reduce(pc.or_, same):
+    same = (pc.equal(rows.columns[at], layout.names[at]) for at in layout.positions.values())
+    repeats = next(same)
+    # A class may be named as its column is; then some row has it in one column alone.
+    if pc.any(repeats).as_py() and all(other == repeats for other in same):
         line = rows.lines[pc.index(repeats, True).as_py()]
         raise InputError(f"{layout.path}, line {line}, repeats the header. Remove that line.")
     filled = [(at, cell) for at, cell in enumerate(rows.last[-1]) if cell]

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
@@ -20,6 +19,7 @@ from rfmetrics.files.cells import (
     decimal_mark,
     essence,
     is_fraction,
+    key_values,
     look_like_numbers,
     looks_like_gap,
     parse_numbers,
@@ -71,10 +71,14 @@ class TextTable:
 
     def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
         """`classes` share their labels; each of the `keys` has its own."""
-        columns = {name: self._labels([name], classes=False)[name] for name in keys}
-        columns |= self._numbers(numbers) | self._labels(classes, classes=True)
+        names = list(dict.fromkeys([*classes, *keys]))
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            coded = dict(zip(names, pool.map(_encoded, map(self._cells.get, names)), strict=True))
+        columns = {name: self._labels({name: coded[name]}, classes=False)[name] for name in keys}
+        labels, values = {name: coded[name] for name in classes}, self._numbers(numbers)
+        columns |= values | self._labels(labels, classes=True)
         if not self._form.na:
-            self._report_gaps(classes, {name: columns[name] for name in numbers})
+            self._report_gaps(labels, values)
         return pd.DataFrame(columns, copy=False)
 
     def _numbers(self, names: Sequence[str]) -> dict[str, NDArray[np.float64]]:
@@ -92,18 +96,18 @@ class TextTable:
         cell = self._cells[name][row].as_py()
         return f"{self._layout.path}, line {self._lines[row]}: {name!r} holds {cell[:60]!r}"
 
-    def _labels(self, names: Sequence[str], classes: bool) -> dict[str, ExtensionArray]:
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            coded = list(pool.map(lambda name: self._cells[name].dictionary_encode().combine_chunks(), names))
-        found = [[label for label in own.dictionary.to_pylist() if label not in self._gaps] for own in coded]
+    def _labels(self, coded: dict[str, pa.DictionaryArray], classes: bool) -> dict[str, ExtensionArray]:
+        found = [[x for x in own.dictionary.to_pylist() if x not in self._gaps] for own in coded.values()]
         scores = _scores(*found) if len(found) == 2 and not self._stated else {}
         labels = [label for label in dict.fromkeys(chain(*found)) if label not in scores]
-        values = plain_values([*labels, *self._stated] if classes else labels)
+        values = (
+            plain_values([*labels, *self._stated]) if classes else key_values(labels, self._layout.separator)
+        )
         if not self._stated and any(isinstance(value, str) for value in values.values()):
-            self._report_doubts(names, labels, classes)
+            self._report_doubts(list(coded), labels, classes)
         return {
             name: _recoded(own, {label: scores.get(label) or values[label] for label in present})
-            for name, own, present in zip(names, coded, found, strict=True)
+            for (name, own), present in zip(coded.items(), found, strict=True)
         }
 
     def _report_doubts(self, names: Sequence[str], labels: list[str], classes: bool) -> None:
@@ -120,12 +124,16 @@ class TextTable:
                 f"{listing(twins)} in {listing(names)} count as different {role}. If they are one, spell them alike."
             )
 
-    def _report_gaps(self, classes: Sequence[str], numbers: dict[str, NDArray[np.float64]]) -> None:
-        gaps = {
-            name: reduce(pc.or_, (pc.equal(self._cells[name], gap) for gap in self._gaps)) for name in classes
-        }
-        holed = {name: rows.to_numpy() for name, rows in gaps.items() if pc.any(rows).as_py()}
-        could_be_class = "NA" in self._gaps and any(self._holds_na_among_text(name) for name in holed)
+    def _report_gaps(
+        self, classes: dict[str, pa.DictionaryArray], numbers: dict[str, NDArray[np.float64]]
+    ) -> None:
+        holed, could_be_class = {}, False
+        for name, cells in classes.items():
+            labels = cells.dictionary.to_pylist()
+            if gaps := self._gaps.intersection(labels):
+                holed[name] = np.array([label in gaps for label in labels])[cells.indices.to_numpy()]
+                values = plain_values(set(labels) - gaps).values()
+                could_be_class |= "NA" in gaps and all(isinstance(value, str) for value in values)
         holed |= {name: rows for name, column in numbers.items() if (rows := np.isnan(column)).any()}
         if holed:
             rows = reduce(np.logical_or, holed.values())
@@ -136,10 +144,9 @@ class TextTable:
                 * could_be_class
             )
 
-    def _holds_na_among_text(self, name: str) -> bool:
-        labels = set(self._cells[name].unique().to_pylist())
-        values = plain_values(labels - self._gaps).values()
-        return "NA" in labels and all(isinstance(value, str) for value in values)
+
+def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    return column.dictionary_encode().combine_chunks()
 
 
 def _scores(observed: list[str], predicted: list[str]) -> dict[str, Label]:
