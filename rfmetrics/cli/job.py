@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_option, task_of, usual_metrics
 from rfmetrics.cli.classes import event_level, with_levels
-from rfmetrics.containers.adapters import frame_of
 from rfmetrics.containers.frame import Frame
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricSet
@@ -63,7 +62,6 @@ class Job:
         pair = [self.truth, *([self.estimate] if self.estimate else [])]
         classes, numbers = (pair, [*self.prob]) if task == CLASSES else ([], pair)
         frame = table.frame(classes, self.by, numbers + ([self.weights] if self.weights else []))
-        frame = frame_of(frame)
         if self.levels:
             frame = with_levels(frame, classes, self.levels, any(m.kind is ORDERED_PROB for m in metrics))
         if self.event is not None:
@@ -104,10 +102,7 @@ class Job:
 
     def _evident_task(self, table: TextTable | TypedTable) -> str:
         assert self.estimate is not None
-        try:
-            sample = table.sample([self.truth, self.estimate])
-        except InputError as error:
-            raise InputError(f"{error} If these are classes, pass --task classes.") from error
+        sample = table.sample([self.truth, self.estimate])
         return evident_task(sample[self.truth], sample[self.estimate])
 
     def _checked_settings(self, metrics: list[Metric]) -> dict[str, Any]:

@@ -37,6 +37,7 @@ _REWORDINGS: tuple[tuple[str, Any], ...] = (
     (r'weights_are="(\w+)"', r"--weights-are \1"),
     (r"Call \.compute\(\) first\.", "Score one file, without --scheduler."),
     (r" If a class is rare, `strata`.*", ""),
+    (r"Turn them into classes first; if", "Name probabilities with --prob; if"),
     (r"rf\.factor\([^()]*\)", "--levels"),
     (r" Convert it(,| with) [^\n]*(astype|to_numeric).*", " Check the column, and --task."),
 )

@@ -27,10 +27,3 @@ def resolve_columns(wanted: Wanted, names: Sequence[Hashable], path: Path) -> di
             raise InputError(f"{option} names {name!r}, which is more than one column of {path}. {fix}.")
         found[name] = matches[0]
     return found
-
-
-def check_columns(wanted: Wanted, names: Sequence[Hashable], path: Path) -> None:
-    """Each wanted column must be there, once, under exactly that name."""
-    for name, own in resolve_columns(wanted, names, path).items():
-        if own != name:
-            raise InputError(f"{wanted[name]} names {name!r}, which {path} spells {own!r}. Spell it so.")

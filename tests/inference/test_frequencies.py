@@ -59,7 +59,7 @@ def test_every_metric_scores_the_repeated_rows(name, predictions, arguments):
     kind = "ordered_prob" if name in ("roc_aunp", "roc_aunu") else function.metrics[0].kind.name
     columns, options = arguments(kind, 2)
     frame, resampled = (
-        predictions(150, gaps=True).fillna({"w": 0}),
+        predictions(150, gaps=True),
         rf.bootstrap(function, 40, seed=1, method="bca"),
     )
     found = resampled(frame, *columns, **options, **COUNTED, clusters="plot")
