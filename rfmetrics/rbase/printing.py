@@ -22,7 +22,7 @@ def format_number(x: float, layout: str) -> str:
     return format(x, layout)
 
 
-def format_numbers(values: Iterable[float], digits: int = _DIGITS) -> list[str]:
+def format_numbers(values: Iterable[float], digits: int = _DIGITS, scipen: int = 0) -> list[str]:
     """One layout for all, with the fewest decimals that show each to so many significant digits."""
     numbers = [float(x) + 0.0 for x in values]
     finite = [x for x in numbers if math.isfinite(x)] or [0.0]
@@ -30,7 +30,8 @@ def format_numbers(values: Iterable[float], digits: int = _DIGITS) -> list[str]:
     after_point = [len(mantissa.rstrip("0")) - 2 for mantissa, _ in parts]
     decimals = max(max(places - int(part[1]), 0) for places, part in zip(after_point, parts, strict=True))
     layouts = f".{decimals}f", f".{max(after_point)}e"
-    layout = min(layouts, key=lambda layout: max(len(format(x, layout)) for x in finite))
+    fixed, scientific = (max(len(format(x, layout)) for x in finite) for layout in layouts)
+    layout = layouts[fixed > scientific + scipen]
     return [format_number(x, layout) for x in numbers]
 
 
