@@ -48,5 +48,5 @@ bench-quick: .venv-bench/.ready
 	@test -n "$(CONDA)" || { echo "make parity needs micromamba, mamba or conda on PATH"; exit 1; }
 	rm -rf .renv
 	"$(CONDA)" env create -q -y -p "$(R_ENV)" -f environment.yml
-	$(IN_R_ENV) python -m pip install -q -e ".[files,plot,sklearn,snapshot]" pytest hypothesis
+	$(IN_R_ENV) python -m pip install -q -e ".[plot,sklearn,snapshot]" pytest hypothesis
 	touch $@

@@ -28,15 +28,15 @@ from rfmetrics.engine.metric import Call
 def check(**given: Any) -> None:
     """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
     job = Job(**given)
-    metrics, frame, options = job.load()
+    metrics, frame, options, by = job.load()
     if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
-    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
+    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, by or None)
     calls = prepare_calls(metrics.members(options), source)
     cases = [(call, group, made) for call in calls for group, made in enumerate(_cases(call))]
     r = _r_with([made for _, _, made in cases])
     verdicts = [judge(made, r) for _, _, made in tqdm(cases, disable=None, leave=False)]
-    keys = source.groups().key_columns(np.array([group for _, group, _ in cases])) if job.by else {}
+    keys = source.groups().key_columns(np.array([group for _, group, _ in cases])) if by else {}
     results = {
         ".metric": [call.metric.r_name for call, _, _ in cases],
         "rfmetrics": [_shown(verdict.ours) for verdict in verdicts],

@@ -18,7 +18,7 @@ from rfmetrics.rfsrc.precision_recall import get_pr_auc, get_pr_curve
 from rfmetrics.rfsrc.probabilities import get_auc, get_brier_error, get_logloss
 
 if TYPE_CHECKING:
-    from rfmetrics.files.rds import read_rds
+    from rfmetrics.files.r.read import read_rdata, read_rds
     from rfmetrics.inference.area import area_adjusted
     from rfmetrics.inference.classes import per_class
     from rfmetrics.inference.comparison import compare
@@ -42,7 +42,8 @@ _LAZY = {
     "per_class": "inference.classes",
     "plotBrierAUC": "rfsrc.survival",
     "raster_classes": "inputs.factors",
-    "read_rds": "files.rds",
+    "read_rdata": "files.r.read",
+    "read_rds": "files.r.read",
     "scorer": "sklearn",
     "survival_forest": "rfsrc.survival",
 }
@@ -90,6 +91,7 @@ __all__ = [
     "per_class",
     "plotBrierAUC",
     "raster_classes",
+    "read_rdata",
     "read_rds",
     "scorer",
     "set_seed",

@@ -7,7 +7,8 @@ import numpy as np
 
 from parity.ours import RAND
 from parity.values import NA, Factor, Frame, Matrix, Names, Num, Record, Seq, Surv, Text, is_na_real, num
-from rfmetrics.files.r_objects import RObject, parse_rds
+from rfmetrics.files.r.nodes import Node
+from rfmetrics.files.r.parser import parse
 
 _NA_INTEGER = -(2**31)
 # Others, such as xtabs's call and dplyr's groups, are not part of a result.
@@ -43,19 +44,22 @@ def from_rpy2(sexp: Any) -> Any:
 
 
 def from_rds(path: str | os.PathLike[str]) -> Any:
-    return _from_saved(parse_rds(path))
+    node, is_workspace = parse(path)
+    if is_workspace:
+        raise ValueError(f"{os.fspath(path)} is a workspace from save(): write the result with saveRDS()")
+    return _from_saved(node)
 
 
-def _from_saved(x: RObject) -> Any:
+def _from_saved(x: Node) -> Any:
     data: Num | Text | Seq
     match x.kind:
-        case "NIL":
+        case "NULL":
             return None
-        case "REAL" | "INT" | "LGL":
+        case "double" | "integer" | "logical":
             data = num(x.numbers())
-        case "STR":
+        case "character":
             data = Text(tuple(x.strings()))
-        case "VEC":
+        case "list":
             data = Seq(tuple(map(_from_saved, x.members())))
         case kind:
             raise _unreadable(kind)

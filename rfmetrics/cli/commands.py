@@ -44,7 +44,7 @@ def main() -> None:
 def score(per_class: bool, intervals: bool, scheduler: str | None, form: str, **given: Any) -> None:
     """Score the predictions in FILE.
 
-    FILE is delimited text, a data frame or a forest's results in an .rds file, a Parquet file, or a folder or
+    FILE is delimited text, a data frame or a forest in an .rds or .RData file, a Parquet file, or a folder or
     quoted glob of Parquet files.
 
     \b

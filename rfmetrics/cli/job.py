@@ -17,11 +17,12 @@ from rfmetrics.rbase.conditions import InputError, nearest
 
 
 class Loaded(NamedTuple):
-    """A set, the frame, and the options of the set's call."""
+    """A set, the frame, the options of the set's call, and the columns to group by."""
 
     metrics: MetricSet
     frame: Frame
     options: dict[str, Any]
+    by: list[str]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Job:
     """What the shared options hold."""
 
     file: Path
+    part: str | None
     truth: str
     estimate: str | None
     prob: tuple[str, ...]
@@ -55,7 +57,7 @@ class Job:
                 raise InputError(f"{metric.r_name} needs {needed_option(metric)}. Name the column.")
         task = self._stated_task(metrics, per_class)
         form = TextFormat(self.separator, self.decimal, self.na or None, self.encoding)
-        table = open_table(self.file, self._wanted(), form, self.levels, lazy)
+        table = open_table(self.file, self._wanted(), form, self.levels, lazy, self.part)
         task = task or self._evident_task(table)
         metrics = metrics or usual_metrics(task, given, per_class)
         options = self._checked_settings(metrics)
@@ -67,11 +69,12 @@ class Job:
             frame = with_levels(frame, classes, self.levels, any(m.kind is ORDERED_PROB for m in metrics))
         if self.event is not None:
             options["event_level"] = event_level(self.event, frame, self.truth)
-        return Loaded(MetricSet(metrics), frame, options)
+        by = self.by or (table.groups if isinstance(table, TypedTable) else ())
+        return Loaded(MetricSet(metrics), frame, options, list(by))
 
     def call(self, function: Callable[..., Any], loaded: Loaded) -> Any:
         """Call the set, or something made from it, on the columns."""
-        columns = {"estimate": self.estimate, "case_weights": self.weights, "by": list(self.by) or None}
+        columns = {"estimate": self.estimate, "case_weights": self.weights, "by": loaded.by or None}
         return function(loaded.frame, self.truth, *self.prob, **columns, **loaded.options)
 
     def _wanted(self) -> dict[str, str]:

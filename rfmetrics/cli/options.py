@@ -57,6 +57,7 @@ def _listed(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
 
 _SHARED: tuple[Callable[[Any], Any], ...] = (
     click.argument("file", type=click.Path(path_type=Path)),
+    click.option("--object", "part", metavar="NAME", help="R files: the object to score, as in fit$pred."),
     click.option("--truth", metavar="COL", required=True, help="The observed classes or numbers."),
     click.option("--estimate", metavar="COL", help="The predicted classes or numbers."),
     _listed("--prob", "COL", "A probability for each class, in level order; with two classes, the event's."),

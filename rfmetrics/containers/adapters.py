@@ -11,9 +11,12 @@ from rfmetrics.containers import from_dask, from_numpy, from_pandas, from_xarray
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import InputError, listing, warn
 
 Adapter = Callable[[Any, str], Column | Partitioned]
+
+#: The key in a pandas frame's `attrs` for the columns that R had grouped it by.
+R_GROUPS = "r_groups"
 
 NEEDS_ALL_ROWS = (
     "needs all rows in one place, and Dask input is never collected silently. Call .compute() first."
@@ -44,8 +47,15 @@ def is_vector(x: object) -> bool:
     return _frame_adapter(type(x)) is None and (isinstance(x, list | tuple) or hasattr(type(x), "__array__"))
 
 
-def ungrouped(x: object) -> tuple[object, object]:
-    """The frame inside a pandas or Dask groupby, and its keys. Anything else has none."""
+def ungrouped(x: object, by: object = None) -> tuple[object, object]:
+    """The frame inside a pandas or Dask groupby, and its keys. A grouped tibble's count unless `by` is given."""
+    if by is None and isinstance(x, pd.DataFrame) and (keys := x.attrs.get(R_GROUPS)):
+        if lost := [key for key in keys if key not in x.columns]:  # pandas hands attrs on to derived frames
+            warn(
+                f"`data` was grouped in R by {listing(lost)}, which it no longer has, so those groups are pooled. "
+                "Keep the column, or pass by=[] to pool all rows."
+            )
+        return x, [key for key in keys if key not in lost] or None
     if isinstance(x, pd.api.typing.DataFrameGroupBy):
         return x.obj, [None] if x.keys is None else x.keys
     if _library(type(x)) == "dask" and type(x).__name__ == "GroupBy":

@@ -8,25 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.adapters import R_GROUPS
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.containers.from_pandas import PandasFrame
 from rfmetrics.files.columns import Wanted, check_columns
 from rfmetrics.files.parquet import read_parquet, scan_parquet
-from rfmetrics.files.rds import read_rds
+from rfmetrics.files.r.table import ENDINGS, chosen_object, is_forest, tables_in
 from rfmetrics.files.text import TextFormat, TextTable
 from rfmetrics.inputs.forests import predictions
 from rfmetrics.inputs.vectors import as_array, as_vector
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import InputError, listing
 
 _PARQUET = (".parquet", ".parq", ".pq")
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".rdata", ".rda", ".feather", ".arrow", ".json", ".jsonl", ".zip")
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".feather", ".arrow", ".json", ".jsonl", ".zip")
 
 
 class TypedTable(NamedTuple):
-    """From a file that knows the types of its columns."""
+    """From a file that knows the types of its columns, and may know its groups."""
 
     data: Frame
+    groups: Sequence[str] = ()
 
     def sample(self, names: Sequence[str]) -> pd.DataFrame:
         """These columns; of many files, their first part."""
@@ -40,12 +42,23 @@ class TypedTable(NamedTuple):
 
 
 def open_table(
-    path: Path, wanted: Wanted, form: TextFormat, classes: Sequence[str] = (), lazy: bool = False
+    path: Path,
+    wanted: Wanted,
+    form: TextFormat,
+    classes: Sequence[str] = (),
+    lazy: bool = False,
+    part: str | None = None,
 ) -> TextTable | TypedTable:
-    """`classes` are the labels known to be classes. A folder, a glob or `lazy` gives a Dask frame."""
+    """`classes` are the labels known to be classes. A folder, a glob or `lazy` gives a Dask frame.
+
+    `part` names an object in an R file.
+    """
     suffix = path.suffix.lower()
     many = path.is_dir() or not path.exists()
-    if not (many or lazy or suffix in (*_PARQUET, ".rds", *_OTHER_FORMATS)):
+    from_r = path.name.lower().endswith(ENDINGS)  # R's own workspace is just ".RData"
+    if part is not None and not from_r:
+        raise InputError(f"--object is for .rds and .RData files, which {path} is not. Leave it out.")
+    if not (many or lazy or from_r or suffix in (*_PARQUET, *_OTHER_FORMATS)):
         return TextTable(path, wanted, form, classes)
     files = _parquet_files(path) if many or lazy else None
     if form != TextFormat():
@@ -56,10 +69,10 @@ def open_table(
         raise InputError(
             f"Cannot read {suffix} files. Save {path} as CSV, as Parquet, or with R's saveRDS()."
         )
-    frame = PandasFrame(_read_data_frame(path, wanted)) if suffix == ".rds" else read_parquet(path, wanted)
-    if len(frame) == 0:
+    table = _read_r_table(path, wanted, part) if from_r else TypedTable(read_parquet(path, wanted))
+    if len(table.data) == 0:
         raise InputError(f"{path} has no rows.")
-    return TypedTable(frame)
+    return table
 
 
 def _parquet_files(path: Path) -> list[Path]:
@@ -91,14 +104,16 @@ def _is_parquet(path: Path) -> bool:
     return path.suffix.lower() in _PARQUET and path.is_file()
 
 
-def _read_data_frame(path: Path, wanted: Wanted) -> pd.DataFrame:
-    data = read_rds(path)
-    if isinstance(data, dict) and "yvar" in data:
+def _read_r_table(path: Path, wanted: Wanted, part: str | None) -> TypedTable:
+    data = chosen_object(path, part)
+    if is_forest(data):
         data = _forest_table(data, path)
     if not isinstance(data, pd.DataFrame):
-        raise InputError(f"{path} holds neither a data frame nor a forest's results. Save a data.frame().")
+        inside = [name if part is None else f"{part}${name}" for name in tables_in(data)]
+        fix = f"Choose from {listing(inside)} with --object" if inside else "Save a data.frame()"
+        raise InputError(f"{part or path} is neither a data frame nor a forest. {fix}.")
     check_columns(wanted, list(data.columns), path)
-    return data[list(wanted)]
+    return TypedTable(PandasFrame(data), data.attrs.get(R_GROUPS, ()))
 
 
 def _forest_table(forest: dict[str, Any], path: Path) -> pd.DataFrame:

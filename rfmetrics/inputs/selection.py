@@ -66,7 +66,7 @@ def score_columns(selected: Selection, frame: Frame) -> Data:
 
 def frame_and_keys(data: object, by: object) -> tuple[Frame, list[Hashable]]:
     """The frame, and the columns it is grouped by: those of `by`, or of a groupby."""
-    data, keys = ungrouped(data)
+    data, keys = ungrouped(data, by)
     if keys is not None:
         if by is not None:
             raise InputError("`by` was given for data that is already grouped. Use one or the other.")

@@ -8,7 +8,7 @@ import pytest
 
 import rfmetrics as rf
 from parity import assert_matches_r
-from rfmetrics.files.r_objects import SAVE_FOREST
+from rfmetrics.files.r.values import Placeholder
 
 FROM_R = Path(__file__).with_name("from_r")
 
@@ -57,14 +57,25 @@ def test_a_forest_on_the_command_line(score):
     assert "neither" in score.error(FROM_R / "types.rds", "--truth a --estimate b")
 
 
-@pytest.mark.parametrize("name", ["whole.rds", "call.rds", "saved.rds", "csv.csv"])
-def test_what_is_not_data_is_refused_with_the_line_to_run(name):
-    with pytest.raises(rf.InputError, match=name) as refusal:
-        rf.read_rds(FROM_R / name)
-    assert SAVE_FOREST in str(refusal.value)
+def test_a_whole_forest_is_a_named_list():
+    forest = rf.read_rds(FROM_R / "whole.rds")
+    assert forest.r_class == ("rfsrc", "grow", "regr")
+    assert (forest["call"], forest["forest"]["sampsize"]) == (Placeholder("language"), Placeholder("closure"))
+    assert len(forest["forest"]["nativeArray"]) == 2 * forest["leaf.count"][0] - 1
 
 
-def test_that_line_is_the_one_that_r_ran():
-    components = SAVE_FOREST.removesuffix('"forest.rds")')
-    assert components in (FROM_R / "write.R").read_text("utf-8")
-    assert SAVE_FOREST in (FROM_R.parents[2] / "docs" / "forests.md").read_text("utf-8")
+def test_a_call_does_not_block_the_data_beside_it():
+    assert rf.read_rds(FROM_R / "call.rds")["yvar"].categories[:2].tolist() == ["None", "01"]
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "fix"),
+    [
+        (rf.read_rds, "saved.rds", r"Use rf\.read_rdata"),
+        (rf.read_rdata, "frame.rds", r"Use rf\.read_rds"),
+        (rf.read_rds, "csv.csv", "not from R's saveRDS"),
+    ],
+)
+def test_another_kind_of_file_is_refused_with_the_fix(read, name, fix):
+    with pytest.raises(rf.InputError, match=f"{name}.*{fix}"):
+        read(FROM_R / name)

@@ -192,11 +192,11 @@ def test_every_listed_metric_can_be_scored(score, hpc):
 
 @pytest.mark.parametrize(
     ("name", "last_line"),
-    [("a.csv", "0.8"), ("a.rds", '".[files]"'), ("*.parquet", '".[dask]"')],
+    [("a.csv", "0.8"), ("*.parquet", '".[dask]"')],
 )
 def test_without_the_extras(tmp_path, name, last_line):
     (tmp_path / name.replace("*", "a")).write_text(TWO)
-    code = "import runpy, sys; sys.modules.update(rdata=None, dask=None); "
+    code = "import runpy, sys; sys.modules.update(dask=None); "
     code += "runpy.run_module('rfmetrics', run_name='__main__')"
     command = [
         sys.executable,
