@@ -28,10 +28,10 @@ from rfmetrics.engine.plan import Plan
 def check(**given: Any) -> None:
     """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
     job = Job(**given)
-    metrics, frame, options = job.load()
+    metrics, frame, options, by = job.load()
     if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
-    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, list(job.by) or None)
+    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, by or None)
     plans = source.plans(metrics.members(options))
     cases = [(plan.call, group, made) for plan in plans for group, made in enumerate(_cases(plan))]
     r = _r_with([made for _, _, made in cases])

@@ -42,7 +42,7 @@ def named_metric(name: str) -> Metric:
 
 
 def task_of(metric: Metric) -> str:
-    return NUMBERS if metric.kind is NUMERIC else CLASSES
+    return NUMBERS if metric.kind == NUMERIC else CLASSES
 
 
 def usual_metrics(task: str, given: Sequence[str], per_class: bool) -> list[Metric]:

@@ -87,6 +87,10 @@ class Frame:
         }
         return ColumnFrame(changed, self)
 
+    def weights_are(self, name: Hashable) -> str | None:
+        """Whether this column is a "frequency" or an "importance", if the frame says."""
+        return None
+
     def matrix(self) -> Array | None:
         """All the columns as one matrix of floats, if that costs nothing."""
         return None
@@ -115,6 +119,9 @@ class ColumnFrame(Frame):
             if name in self._columns or self._base is None
             else self._base._read(name, argument)
         )
+
+    def weights_are(self, name: Hashable) -> str | None:
+        return None if self._base is None else self._base.weights_are(name)
 
     def result(self, columns: ResultColumns, keys: int = 0) -> "Table":
         return pandas_table(columns) if self._base is None else self._base.result(columns, keys)

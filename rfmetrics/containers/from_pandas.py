@@ -1,7 +1,7 @@
 """pandas' Series, arrays and frames."""
 
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,9 @@ from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_numpy import array_column
 from rfmetrics.containers.row_arrays import RowArray
 from rfmetrics.summaries.rows import Array
+
+#: Keys in a frame's `attrs`: the columns that R had grouped it by, and what hardhat's columns of weights are.
+R_GROUPS, R_WEIGHTS = "r_groups", "weights_are"
 
 # Reading an Index costs as much as scoring 200 rows, and a dtype never changes. Equal ones may differ in order.
 _RECENT_FACTORS: deque[tuple[pd.CategoricalDtype, Dictionary]] = deque(maxlen=4)
@@ -110,6 +113,10 @@ class PandasFrame(Frame):
 
     def _read(self, name: Hashable, argument: str) -> Column:
         return index_column(self._frame[name], argument)
+
+    def weights_are(self, name: Hashable) -> str | None:
+        declared: Mapping[Hashable, str] = self._frame.attrs.get(R_WEIGHTS, {})
+        return declared.get(name)
 
     def matrix(self) -> Array | None:
         frame = self._frame

@@ -10,7 +10,6 @@ from rfmetrics.engine.plan import run
 from rfmetrics.engine.source import Member, Source, source_of
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.options import choice
-from rfmetrics.inputs.outcomes import ranking_data
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
 
@@ -72,7 +71,8 @@ class MetricSet:
                     f"`estimate` is one column, but got {listing(columns)}. Name it: estimate=..."
                 )
             estimate, columns = next(iter(columns)), ()
-        ranked = {m.kind.name.removesuffix("_survival") for m in self.metrics if m.kind.read is ranking_data}
+        kinds = [m.kind for m in self.metrics if m.kind.family == "survival" and not m.kind.takes_columns]
+        ranked = {kind.name.removesuffix("_survival") for kind in kinds}
         if len(ranked) > 1 and not isinstance(estimate, Mapping):
             keys = ", ".join(f"{key!r}: ..." for key in sorted(ranked))
             raise InputError(

@@ -133,7 +133,7 @@ class TableSource(Source):
         return table_data(self._table)
 
     def read(self, metric: Metric, options: Options) -> Data:
-        if metric.kind is not CLASS or metric.within is not None or options.get("case_weights") is not None:
+        if metric.kind != CLASS or metric.within is not None or options.get("case_weights") is not None:
             raise InputError(
                 f"`truth` is missing. Name the columns of a frame: {metric.name}() cannot score a confusion table."
             )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from rfmetrics.files.rows import holds
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.levels import level_name
+from rfmetrics.rbase.levels import spellings
 from rfmetrics.rbase.missing import NA
 
 Label: TypeAlias = str | bool | int | float
@@ -79,7 +79,7 @@ def _plain_value(label: str) -> Label:
             return int(number)
         return float(number) if 0 < abs(float(number)) < np.inf else label
     value = _float(label)
-    return value if value is not None and np.isfinite(value) and level_name(value) == label else label
+    return value if value is not None and np.isfinite(value) and label in spellings(value) else label
 
 
 def is_fraction(label: str) -> bool:

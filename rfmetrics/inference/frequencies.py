@@ -40,7 +40,7 @@ class Cases(NamedTuple):
         )
 
 
-def read_cases(source: Source, members: Sequence[Member], weights_are: WeightsAre | None) -> Cases:
+def read_cases(source: Source, members: Sequence[Member], weights_are: str | None) -> Cases:
     """Settle what the weights mean, or refuse to guess."""
     data = [source.read(*member) for member in members]
     columns = {options.get("case_weights", source.selected.weights) for _, options in members}
@@ -52,6 +52,8 @@ def read_cases(source: Source, members: Sequence[Member], weights_are: WeightsAr
         raise InputError(
             "`weights_are` was given without `case_weights`. Name the column of weights, or leave it out."
         )
+    if weights_are is None and len(columns) == 1:
+        weights_are = source.frame.weights_are(next(iter(columns)))
     weights = [own.rows.weights for own in data if own.rows.weights is not None and own.rows.in_memory]
     if weights_are is None and not isinstance(source, TableSource) and any(map(_could_be_counts, weights)):
         raise InputError(

@@ -1,7 +1,7 @@
 """The kinds of metric: what each compares, and how it reads vectors and frames."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.data import Data
@@ -9,7 +9,7 @@ from rfmetrics.inputs.readers import Reader, class_data, numeric_data, score_dat
 from rfmetrics.inputs.selection import Selection, class_columns, numeric_columns, score_columns
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Kind:
     """Kinds of one `family` can share a set, where `rank` orders their rows.
 
@@ -21,7 +21,7 @@ class Kind:
     description: str
     family: str
     rank: int
-    read: Reader
+    read: Reader = field(compare=False)  # a kind that went to another process is still the same
     from_frame: Callable[[Selection, Frame], Data]
     takes_columns: bool = False
     weigh: Callable[[Data, Mapping[str, object]], Data] | None = None

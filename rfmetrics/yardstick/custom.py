@@ -117,8 +117,8 @@ def _new_metric(
     for taken_by_us in "truth", "estimate", "case_weights", "by":
         options.pop(taken_by_us, None)
     settle = None
-    if kind is not NUMERIC:
-        event_matters = kind is PROB or "event_level" in options
+    if kind != NUMERIC:
+        event_matters = kind == PROB or "event_level" in options
         allowed, default = ((*MACRO, "micro"), "macro") if "estimator" in options else ((), "multiclass")
         settle = Estimators(allowed, default, event_matters)
     metric = Metric(

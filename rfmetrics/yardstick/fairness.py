@@ -111,7 +111,10 @@ def _settle(parts: Sequence[Metric], symmetric: bool, name: str, data: Data, opt
 
 def widest_range(call: Call, compared: Compared) -> Values:
     """The formula of yardstick's fairness metrics."""
-    if compared.parts[0].metric is DETECTION_PREVALENCE and call.estimator in ("macro", "micro"):
+    if compared.parts[0].metric.function is DETECTION_PREVALENCE.function and call.estimator in (
+        "macro",
+        "micro",
+    ):
         raise InputError(
             f"`estimator` is {call.estimator!r}, under which every group's detection prevalence is 1 / classes, "
             "so demographic_parity() would always be 0. Score one class against the rest, or use 'macro_weighted'."
