@@ -10,6 +10,7 @@ from rfmetrics.summaries.rows import Rows
 if TYPE_CHECKING:
     from rfmetrics.summaries.areas import Area, Contrast, Height
 
+_LEAST_ROWS = 1024  # in a block, however wide
 _BLOCKS_PER_TASK = 4
 
 
@@ -70,7 +71,7 @@ def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
     mergeable = [request for request in requests if isinstance(request, Mergeable)]
     answers: dict[Request, Any] = {}
     if mergeable:
-        size = max(blocks.BLOCK // width, blocks.BLOCK // 128, *(4 * r.cells(rows) for r in mergeable), 1)
+        size = max(blocks.BLOCK // width, _LEAST_ROWS, *(4 * r.cells(rows) for r in mergeable), 1)
 
         def of_block(part: slice) -> list[Any]:
             block = rows.take(part)

@@ -1,13 +1,13 @@
 """Small inputs, and comparisons that keep NA apart from NaN."""
 
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import rfmetrics as rf
-from rfmetrics.summaries import blocks, sorting
 
 # The example of randomForestSRC's help page.
 Y = rf.factor(["no", "no", "no", "no", "yes", "yes"])
@@ -47,12 +47,44 @@ def assert_same(ours, theirs):
     np.testing.assert_array_equal(rf.is_nan(ours), rf.is_nan(theirs), "NA against NaN")
 
 
+#: Every size at which the library changes its way, and a value that a few dozen rows pass.
+THRESHOLDS = {
+    "containers.frame._SHORT_TEXT": 2,
+    "containers.from_pandas._CHEAP_COPY": 4,
+    "distributed.ranking.ROWS_PER_RANGE": 16,
+    "distributed.ranking._LEAST_SAMPLES": 2,
+    "distributed.ranking._ROWS_PER_SAMPLE": 4,
+    "engine.plan.CELLS_PER_BATCH": 4,
+    "files.layout.HEAD_LINES": 8,
+    "files.parquet.ROWS_PER_PART": 16,
+    "files.rows.BLOCK_BYTES": 256,
+    "files.text.SAMPLE_ROWS": 4,
+    "inference.designs._MOST_PADDED_CELLS": 4,
+    "inference.proportions.CELLS_PER_BATCH": 4,
+    "inputs.encoding._HEAD": 2,
+    "inputs.encoding._WIDEST_DIRECT_RANGE": 4,
+    "summaries.blocks.BLOCK": 8,
+    "summaries.blocks.THREADED_FROM": 1,
+    "summaries.blocks._LONGEST_BLAS_CALL": 4,
+    "summaries.blocks._RUN": 3,
+    "summaries.confusion._MOST_CHEAP_CELLS": 4,
+    "summaries.grouping._FEW_ROWS": 4,
+    "summaries.grouping._LONG_RUN": 4,
+    "summaries.inversions._ALL_PAIRS": 4,
+    "summaries.inversions._SPAN": 128,
+    "summaries.largest._LEAST_ROWS": 2,
+    "summaries.requests._LEAST_ROWS": 1,
+    "summaries.rows._SHORT": 2,
+    "summaries.sorting._SHORT": 2,
+}
+
+
 @contextmanager
 def small_blocks(block, threads=1):
     """Send a few dozen rows down the paths that millions take."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "BLOCK", block)
-        patch.setattr(blocks, "THREADED_FROM", 1)
-        patch.setattr(sorting, "_SHORT", 2)
+        for name, size in (THRESHOLDS | {"summaries.blocks.BLOCK": block}).items():
+            module, _, constant = name.rpartition(".")
+            patch.setattr(import_module(f"rfmetrics.{module}"), constant, size)
         patch.setenv("RFMETRICS_THREADS", str(threads))
         yield

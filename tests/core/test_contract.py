@@ -40,7 +40,7 @@ def test_a_mirrored_function_has_rs_name_with_underscores(metric):
         getattr(ys if metric.package == "yardstick" else rf, metric.r_name.replace(".", "_"))
         is metric.function
     )
-    assert f"``{metric.r_name}()``" in metric.function.__doc__
+    assert (f"``{metric.r_name}()``" in metric.function.__doc__) == (metric.package != "rfmetrics")
 
 
 @pytest.mark.parametrize(

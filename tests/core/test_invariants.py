@@ -97,7 +97,7 @@ def weightings(subject):
 
 
 def test_the_registry_holds_every_vector_form():
-    assert {name for name in ys.__all__ if name.endswith("_vec")} == {
+    assert {name for name in ys.__all__ + rf.__all__ if name.endswith("_vec")} == {
         f"{metric.name}_vec" for metric in METRICS.values() if metric.vector
     }
     assert {"get_auc", "accuracy", "rmse", "ranked_prob_score"} <= {metric.name for metric in SCALAR}

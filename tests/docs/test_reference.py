@@ -35,7 +35,7 @@ def call_on(frame, name, **options):
         return rf.get_bayes_rule(prob)
     if name == "get_rfq_threshold":
         return rf.get_rfq_threshold(y)
-    if metric.package != "yardstick":
+    if metric.package not in ("yardstick", "rfmetrics"):
         return metric.function(y, prob if metric.kind.takes_columns else frame["predicted"])
     if metric.kind.name == "numeric":
         return metric.function(frame, "Class1", "Class2", **options)
@@ -47,7 +47,9 @@ def call_on(frame, name, **options):
     return function(frame, "truth", "predicted")
 
 
-@pytest.mark.parametrize("name", [name for name, metric in METRICS.items() if not metric.kind.from_frame])
+@pytest.mark.parametrize(
+    "name", [name for name, metric in METRICS.items() if metric.kind.read.labelled is not None]
+)
 def test_the_functions_said_to_need_all_rows_are_those_that_refuse_dask(name):
     two = ys.two_class_example[:40]
     frame = dd.from_pandas(two.assign(truth=two.truth.cat.as_ordered(), half=two.index % 2), npartitions=2)

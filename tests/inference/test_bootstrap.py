@@ -76,7 +76,7 @@ def test_limits_skip_undefined_replicates(values):
     defined = (~np.isnan(column)).sum(axis=0)
     found = limits.quantiles(column, defined, limits.percentile_shares(0.8))
     assert found[:, 0] == pytest.approx(np.nanquantile(column, [0.1, 0.9]), abs=1e-6)
-    assert limits.standard_error(column, defined) == pytest.approx(np.nanstd(column, ddof=1), abs=1e-6)
+    assert limits.standard_error(column) == pytest.approx(np.nanstd(column, ddof=1), abs=1e-6)
 
 
 def test_each_group_is_resampled_on_its_own():

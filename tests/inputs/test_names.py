@@ -39,7 +39,7 @@ def test_terms_come_in_the_order_of_the_columns_as_they_were_given():
 @pytest.mark.parametrize("names", [["p_high", "p_low", "p_mid"], ["prob_high", "prob_medium", "prob_low"]])
 @pytest.mark.parametrize("function", [ys.roc_auc_vec, rf.get_auc, rf.get_logloss, rf.get_confusion])
 def test_names_contradict_a_factor(names, function):
-    with pytest.raises(rf.InputError, match="order of the levels"):
+    with pytest.raises(rf.InputError, match=r"order of the levels|in that order"):
         function(rf.factor(THREE, GRADES), pd.DataFrame(SURE, columns=names))
 
 

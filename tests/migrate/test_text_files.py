@@ -272,7 +272,8 @@ def test_spoilt_numbers_are_not_classes(score, cells):
 
 def test_a_column_is_found_in_any_letter_case(score):
     assert score.estimates("Y,y,P\nb,a,a\n", CLASSES) == [1]
-    assert score.estimates("A,B\na,b\na,a\n", "--truth a --estimate b --metrics accuracy") == [0.5]
+    assert score.estimates("A,B\na,a\nb,b\n", "--truth a --estimate b --metrics accuracy") == [1]
+    assert "could both be the header" in score.error("A,B\na,b\na,a\n", "--truth a --estimate b")
     assert "Choose from 'Obs', 'OBS'" in score.error("Obs,OBS,p\na,a,a\n", "--truth obs --estimate p")
     assert "'y' is named already" in score.error("y,p\na,b\n", "--truth y --estimate Y")
     shouted = score.table(FROM_R / "frame.rds", "--truth OBS --estimate Pred")

@@ -27,7 +27,9 @@ def test_recorded_cases_hold(path):
 
 
 def test_every_registered_function_has_a_generator():
-    assert set(METRICS) - {subject.name for subject in all_subjects()} == set()
+    mirrored = {name for name, metric in METRICS.items() if metric.package != "rfmetrics"}
+    # randomForestSRC 3.6.0 lacks this one; tests/live holds it to yardstick and pROC.
+    assert mirrored - {subject.name for subject in all_subjects()} == {"get_auct_survival"}
 
 
 @pytest.mark.parametrize("subject", all_subjects(), ids=lambda subject: subject.name)

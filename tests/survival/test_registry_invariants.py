@@ -50,7 +50,7 @@ def assert_close(found, expected):
 
 
 def test_all_are_registered():
-    assert len(OURS) == 7
+    assert len(OURS) == 9
     assert [m.name for m in ys.get_metrics("dynamic_survival").metrics] == [
         "brier_survival",
         "roc_auc_survival",
@@ -112,7 +112,7 @@ def test_single_precision_is_computed_in_double(metric):
     )
 
 
-@each_metric
+@pytest.mark.parametrize("metric", [m for m in OURS if m.package == "yardstick"], ids=lambda m: m.name)
 def test_the_vector_form_agrees(metric):
     data = frame(7)
     truth, weights = ys.Surv(data.time, data.status), {"case_weights": data.w}
