@@ -230,3 +230,12 @@ def test_dask_weights_must_be_whole_frequencies():
         rf.bootstrap(ys.accuracy)(partitioned, "obs", "pred", **COUNTED)
     with pytest.raises(rf.InputError, match=r'on Dask.*weights_are="frequency"'):
         rf.bootstrap(ys.accuracy)(partitioned, "obs", "pred", case_weights="w")
+
+
+@pytest.mark.parametrize("are", ["frequency", "importance"])
+def test_hardhat_s_class_says_what_the_weights_are(are):
+    data = pd.DataFrame({"y": list("aabb"), "p": list("abab"), "n": [30, 10, 20, 40]})
+    interval = rf.bootstrap(ys.accuracy, 50, seed=1)
+    told = interval(data, "y", "p", case_weights="n", weights_are=are)
+    data.attrs["weights_are"] = {"n": are}  # as read_rds() leaves it
+    pd.testing.assert_frame_equal(interval(data, "y", "p", case_weights="n"), told)

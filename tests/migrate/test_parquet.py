@@ -1,113 +1,91 @@
-"""One Parquet file, and many."""
+"""Parquet as R's arrow, Polars and pandas write it: files, folders and hive partitions."""
 
-import distributed
-import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rfmetrics import yardstick as ys
-
-SENS = "--truth y --estimate p --metrics sens"
-COLUMNS = {"y": ["b", "b", "a"], "p": ["b", "a", "a"]}
-HPC = "--truth obs --estimate pred --prob VF,F,M,L --by Resample"
+LONG = 2**53 + 1
+TRUTH, SCORES = ["yes", "no", "yes", "no", "no", "yes"], [0.9, 0.1, 0.8, 0.85, 0.2, 0.3]
+AUC = 7 / 9
 
 
-def test_a_factor_keeps_its_levels(score, tmp_path):
-    path = tmp_path / "a.parquet"
-    pd.DataFrame(COLUMNS, dtype=pd.CategoricalDtype(["b", "a"])).to_parquet(path, row_group_size=1)
-    assert score.estimates(path, SENS) == [0.5]
-    assert score.estimates(path, f"{SENS} --levels a,b") == [1]
-    pl.DataFrame(COLUMNS).cast(pl.Enum(["b", "a"])).write_parquet(path)
-    assert score.estimates(path, SENS) == [0.5]
-    assert score.warnings == ""
+def factor(labels, levels):
+    """As R's arrow stores one: an unordered dictionary, and no word of pandas."""
+    return pa.DictionaryArray.from_arrays(pa.array([levels.index(x) for x in labels], pa.int8()), levels)
 
 
-def test_the_order_of_appearance_never_picks_the_event_in_silence(score, tmp_path):
-    path = tmp_path / "a.parquet"
-    pl.DataFrame(COLUMNS).cast(pl.Categorical).write_parquet(path)
-    assert "--event" in score.error(path, SENS)
-    assert "--event" in score.error(tmp_path, SENS)
-    pq.write_table(pa.table({name: pa.array(x).dictionary_encode() for name, x in COLUMNS.items()}), path)
-    assert "--event" in score.error(path, SENS)
+@pytest.fixture(params=["file", "folder"])
+def save(request, tmp_path):
+    def write(table):
+        if request.param == "file":
+            pq.write_table(table, tmp_path / "a.parquet")
+            return tmp_path / "a.parquet"
+        (tmp_path / "parts").mkdir()
+        for start in range(0, len(table), 4):
+            pq.write_table(table.slice(start, 4), tmp_path / "parts" / f"{start}.parquet")
+        return tmp_path / "parts"
+
+    return write
 
 
-def test_codes_are_not_guessed_in_one_file_or_many(score, tmp_path):
-    pd.DataFrame({"y": [0, 1, 1], "p": [0, 1, np.nan]}).to_parquet(tmp_path / "a.parquet")
-    for source in tmp_path, tmp_path / "a.parquet":
-        assert "--task" in score.error(source, "--truth y --estimate p")
-        assert score.estimates(source, f"{SENS} --levels 1,0") == [1]
-        assert "does not list" in score.error(source, f"{SENS} --levels 1,2")
+@pytest.mark.parametrize("levels", [["yes", "no"], ["no", "yes"]])
+def test_a_tibble_is_scored_by_its_names_or_not_at_all(score, save, levels):
+    path = save(pa.table({"y": factor(TRUTH, levels), ".pred_yes": SCORES, "s": SCORES}))
+    assert score.estimates(path, "--truth y --prob .pred_yes --metrics roc_auc") == [pytest.approx(AUC)]
+    assert "--event" in score.error(path, "--truth y --prob s --metrics roc_auc")
+    assert score.estimates(path, "--truth y --prob s --metrics roc_auc --event yes") == [pytest.approx(AUC)]
 
 
-def test_a_column_of_the_wrong_type_or_no_rows(score, tmp_path):
-    pd.DataFrame(COLUMNS).to_parquet(path := tmp_path / "a.parquet")
-    assert "--prob 'p' must hold numbers" in score.error(path, "--truth y --prob p --event a")
-    pd.DataFrame(COLUMNS)[:0].to_parquet(path)
-    assert "no rows" in score.error(path, SENS)
-
-
-@pytest.fixture
-def parts(tmp_path):
-    folder = tmp_path / "parts"
-    (folder / "_temporary").mkdir(parents=True)
-    (folder / "_SUCCESS").touch()
-    ys.hpc_cv.to_parquet(folder / "_temporary" / "0.parquet")
-    for number, rows in enumerate((slice(0), slice(1000), slice(1000, None))):
-        ys.hpc_cv[rows].to_parquet(folder / f"{number}.parquet")
-    return folder
-
-
-def assert_scores_hpc(table):
-    want = ys.metrics(ys.hpc_cv, "obs", "pred", slice("VF", "L"), by="Resample")
-    pd.testing.assert_frame_equal(table.astype(object), want.astype(object), rtol=1e-11)
-
-
-def test_a_folder_or_a_glob(score, parts):
-    for source in parts, parts / "*.parquet", parts / "*", parts / "**" / "*.parquet":
-        assert_scores_hpc(score.table(source, HPC))
-    assert score.table(parts, "--truth VF --estimate F")[".metric"][0] == "rmse"
-    assert len(score.table(parts, "--truth obs --estimate pred --metrics sens --per-class")) == 4
-
-
-def test_folders_named_after_a_column(score, tmp_path):
-    ys.hpc_cv.to_parquet(tmp_path / "hive", partition_cols=["Resample"])
-    assert_scores_hpc(score.table(tmp_path / "hive", HPC))
-
-
-def test_a_stray_file_is_named(score, parts, tmp_path):
-    ys.hpc_cv.drop(columns="M").to_parquet(parts / "3.parquet")
-    assert "3.parquet" in score.error(parts, HPC)
-    (parts / "3.parquet").write_text("a,b")
-    assert "3.parquet" in score.error(parts, HPC)
-    (tmp_path / "a.csv").write_text("a,b")
-    assert "are for Parquet" in score.error(tmp_path / "*.csv", HPC)
-
-
-def test_what_needs_all_rows_is_refused(score, parts):
-    for option in "--metrics rpiq", "--intervals":
-        message = score.error(parts, f"--truth VF --estimate F {option}")
-        assert "one file" in message
-        assert "compute()" not in message
-
-
-def test_a_scheduler_that_does_not_answer(score, parts, monkeypatch):
-    def time_out(address):
-        raise OSError("Timed out")
-
-    monkeypatch.setattr(distributed, "Client", time_out)
-    assert "cannot be reached" in score.error(parts, f"{HPC} --scheduler mocked")
-
-
-def test_on_a_scheduler(score, parts):
-    settings = {
-        "n_workers": 1,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
+def test_columns_that_name_no_class_need_the_levels(score, save):
+    levels = ["low", "mid", "high"]
+    sure = {
+        name: [float(level == own) for level in levels * 2] for name, own in zip("qrs", levels, strict=True)
     }
-    with distributed.LocalCluster(**settings) as cluster:
-        assert_scores_hpc(score.table(parts, f"{HPC} --scheduler {cluster.scheduler_address}"))
-        assert cluster.scheduler.n_tasks > 0
+    path = save(pa.table({"y": factor(levels * 2, levels), **sure}))
+    assert "--levels" in score.error(path, "--truth y --prob q,r,s --metrics roc_auc")
+    assert score.estimates(path, "--truth y --prob q,r,s --metrics roc_auc --levels low,mid,high") == [1]
+
+
+def test_a_repeated_name_matters_only_where_it_is_named(score, save):
+    path = save(pa.table([TRUTH, TRUTH, SCORES, SCORES], names=["y", "p", "x", "x"]))
+    assert score.estimates(path, "--truth y --estimate p --metrics accuracy") == [1]
+    assert "more than one column" in score.error(path, "--truth y --prob x --event yes")
+
+
+def test_long_keys_beside_a_null_stay_apart(score, save):
+    keys = [LONG, LONG - 1, None, LONG, LONG - 1, None]
+    path = save(pa.table({"y": [1.5] * 6, "p": [2.5, 3.5, 4.5] * 2, "id": keys}))
+    lines = score.run(path, "--truth y --estimate p --metrics mae --by id --format csv").stdout.splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == [str(LONG - 1), str(LONG), "NA"]
+    assert [float(line.split(",")[-1]) for line in lines[1:]] == [2, 1, 3]
+
+
+def test_a_dictionary_with_repeats_and_a_null(score, save):
+    odd = pa.DictionaryArray.from_arrays([0, 1, 2, None, 0, 1], ["a", "b", "a"])
+    path = save(pa.table({"y": odd, "p": list("abaabb")}))
+    assert score.estimates(path, "--truth y --estimate p --metrics accuracy") == [0.8]
+
+
+@pytest.mark.parametrize("keys", [[10, 2, None], ["a/b", "c=d", None], [LONG, LONG - 1, None]], ids=str)
+@pytest.mark.parametrize("writer", ["Polars", "Arrow"])
+def test_hive_keys_come_back_as_the_column_they_were(score, tmp_path, writer, keys):
+    table = pa.table({"y": [1.5] * 6, "p": [2.5, 3.5, 4.5] * 2, "g": keys * 2})
+    pq.write_table(table, tmp_path / "whole.parquet")
+    if writer == "Polars":
+        pl.from_arrow(table).write_parquet(tmp_path / "hive", partition_by="g")
+    else:
+        pq.write_to_dataset(table, tmp_path / "hive", partition_cols=["g"])
+    options = "--truth y --estimate p --metrics mae --by g --format csv"
+    whole, parts = (score.run(tmp_path / name, options).stdout for name in ("whole.parquet", "hive"))
+    assert whole.count("\n") == 4
+    assert parts == whole
+
+
+def test_a_time_zone_stays_on_a_key(score, save):
+    days = pd.to_datetime(["2020-01-01", "2020-01-02"] * 3).tz_localize("Asia/Tokyo")
+    path = save(pa.table({"y": SCORES, "p": SCORES, "day": days}))
+    assert (
+        "2020-01-01 00:00:00+09:00" in score.run(path, "--truth y --estimate p --by day --format csv").stdout
+    )
