@@ -51,7 +51,7 @@ def ungrouped(x: object, by: object = None) -> tuple[object, object]:
         return x, [key for key in keys if key not in lost] or None
     if isinstance(x, pd.api.typing.DataFrameGroupBy):
         return x.obj, [None] if x.keys is None else x.keys
-    if _library(type(x)) == "dask" and type(x).__name__ == "GroupBy":
+    if type(x).__name__ == "GroupBy" and _library(type(x)) == "dask":
         return x.obj, x.by  # type: ignore[attr-defined]
     return x, None
 

@@ -108,7 +108,9 @@ class Column:
     @property
     def row_axes(self) -> Layout:
         """The layout less the axis of a matrix's columns."""
-        return self.layout if len(self.layout) < 2 or len(self.shape) == 1 else self.layout[:1]
+        return (
+            self.layout if isinstance(self.values, np.ndarray) and self.values.ndim == 1 else self.layout[:1]
+        )
 
     def described(self, names: Sequence[Hashable] | None, layout: Layout) -> "Column":
         """The same values under other names and another layout."""

@@ -83,13 +83,17 @@ def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
 
 def index_column(x: pd.Series | pd.Index, name: str) -> Column:
     """The values alone."""
-    return array_column(x.values, name) if isinstance(x.dtype, np.dtype) else extension_column(x.array, name)
+    if isinstance(x.dtype, np.dtype):
+        return array_column(x.values, name)
+    return (categorical_column if type(values := x.array) is pd.Categorical else extension_column)(
+        values, name
+    )
 
 
 def series_column(x: pd.Series, name: str) -> Column:
-    return index_column(x, name).described(
-        None if x.name is None else (x.name,), (Axis(len(x), None, x.index),)
-    )
+    column = index_column(x, name)
+    column.names, column.layout = None if x.name is None else (x.name,), (Axis(len(x), None, x.index),)
+    return column
 
 
 class PandasFrame(Frame):

@@ -76,9 +76,8 @@ class Scores(NamedTuple):
     both: bool = False
 
 
-def as_scores(x: object, name: str) -> Scores:
+def as_scores(column: Column, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
-    column = column_of(x, name)
     values = column.values
     if isinstance(values, Frame):
         return _frame_scores(values, column.names or (), name)
@@ -103,7 +102,7 @@ def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores
 
 def as_matrix(x: object, name: str) -> Array:
     """Numbers with a row for each case."""
-    values = as_scores(x, name).values
+    values = as_scores(column_of(x, name), name).values
     return np.asarray(values[:, None] if values.ndim == 1 else values[:])
 
 

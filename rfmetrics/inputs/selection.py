@@ -8,12 +8,14 @@ import pandas as pd
 from rfmetrics.containers.adapters import frame_of, ungrouped
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
-from rfmetrics.inputs.data import Data
+from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
 from rfmetrics.inputs.labels import Labels
 from rfmetrics.inputs.names import named_event
+from rfmetrics.inputs.numbers import as_weights
 from rfmetrics.inputs.readers import class_data, numeric_data, score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
+from rfmetrics.summaries.rows import Array
 
 
 class Selection(NamedTuple):
@@ -32,24 +34,25 @@ class Selection(NamedTuple):
     def estimate_of(self, kind: str) -> Any:
         return self.estimate.get(kind) if isinstance(self.estimate, Mapping) else self.estimate
 
-    def weights_in(self, frame: Frame) -> Column | None:
-        return None if self.weights is None else frame.column(self.weights, "case_weights")
+    def weights_in(self, frame: Frame) -> Array | None:
+        if self.weights is None:
+            return None
+        return as_weights(frame.column(self.weights, "case_weights"), "case_weights")
+
+
+# The columns of one frame are read and paired already, so these go straight to a reader's `build`.
 
 
 def numeric_columns(selected: Selection, frame: Frame) -> Data:
-    truth, estimate = (
-        frame.column(selected.truth, "truth"),
-        frame.column(selected.estimate_of("numeric"), "estimate"),
-    )
-    return numeric_data(truth, estimate, selected.weights_in(frame))
+    truth = frame.column(selected.truth, "truth")
+    estimate = frame.column(selected.estimate_of("numeric"), "estimate")
+    return numeric_data.build(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
 
 
 def class_columns(selected: Selection, frame: Frame) -> Data:
-    truth, estimate = (
-        frame.column(selected.truth, "truth"),
-        frame.column(selected.estimate_of("class"), "estimate"),
-    )
-    data = class_data(truth, estimate, selected.weights_in(frame))
+    truth = frame.column(selected.truth, "truth")
+    estimate = frame.column(selected.estimate_of("class"), "estimate")
+    data = class_data.build(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
     if len(selected.columns) != 1:
         return data
     return data._replace(levels=named_event(data.levels, (level_name(selected.columns[0]),)))
@@ -57,11 +60,11 @@ def class_columns(selected: Selection, frame: Frame) -> Data:
 
 def score_columns(selected: Selection, frame: Frame) -> Data:
     truth = frame.column(selected.truth, "truth")
-    if selected.estimate_of("class") is not None:  # plain labels take their levels from both class columns
-        classes = class_columns(selected._replace(weights=None), frame)
+    if selected.estimate is not None and selected.estimate_of("class") is not None:
+        classes = class_columns(selected._replace(weights=None), frame)  # plain labels take levels from both
         truth = Labels(classes.rows.truth, classes.levels).coded.column()
-    names = "truth", "*columns", "case_weights"
-    return score_data(truth, frame.select(selected.columns), selected.weights_in(frame), names)
+    scores, names = Column(frame, names=selected.columns), ("truth", "*columns", "case_weights")
+    return score_data.build(truth, scores, selected.weights_in(frame), names)
 
 
 def frame_and_keys(data: object, by: object) -> tuple[Frame, list[Hashable]]:

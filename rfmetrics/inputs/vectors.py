@@ -65,8 +65,10 @@ def flattened(column: Column) -> Column:
 
 def check_paired(names: Sequence[str], lengths: Sequence[int], layouts: Sequence[Layout] = ()) -> None:
     """Refuse inputs whose rows do not pair by position."""
-    if any(layouts):
-        check_layouts({name: layout for name, layout in zip(names, layouts, strict=False) if layout})
+    if len(described := [layout for layout in layouts if layout]) > 1:
+        index = described[0][0].labels  # the columns of one frame share it
+        if index is None or not all(len(own) == 1 and index.is_(own[0].labels) for own in described):
+            check_layouts({name: layout for name, layout in zip(names, layouts, strict=False) if layout})
     if lengths.count(lengths[0]) != len(lengths):
         other = next(i for i, length in enumerate(lengths) if length != lengths[0])
         raise InputError(

@@ -167,7 +167,7 @@ def class_sizes(rows: Rows) -> Array:
 
 def require_labels(rows: Rows) -> None:
     """Refuse rows that lack their observed label."""
-    if rows.in_memory and rows.labelled() is rows:
+    if rows.in_memory and rows.complete(numbers=False) is rows:
         return
     if missing := summarise(rows, [CountLabels()])[0].counts[-1]:
         raise InputError(f"`y` is missing in {missing:,.0f} of its rows. Drop those rows from every input.")

@@ -54,7 +54,8 @@ def _settle_columns(name: str, data: Data, options: Options) -> Settled:
 
 
 def _read(y: IntoLabels, prob: IntoScores) -> Data:
-    check_count(data := score_data(y, prob, None, _NAMES))
+    if (data := score_data(y, prob, None, _NAMES)).rows.estimate.ndim == 1:  # which only a set accepts
+        check_count(data)
     return data
 
 

@@ -78,7 +78,7 @@ class Contrast(NamedTuple):
         )
 
     def select(self, rows: Rows, keep_weightless: bool = False) -> Scored:
-        rows = rows.labelled() if self.finite_only else rows.complete()
+        rows = rows.complete(numbers=not self.finite_only)
         scores, weights, groups = self._scores(rows), rows.weights, rows.groups
         if self.class_weights is not None:
             cells = rows.truth if groups is None else groups.astype(np.intp) * rows.classes + rows.truth

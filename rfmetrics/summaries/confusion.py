@@ -87,7 +87,7 @@ class CountConfusion(Mergeable):
         return self.whole_table or rows.classes <= 4 or rows.n_groups * rows.classes**2 <= _MOST_CHEAP_CELLS
 
     def of(self, rows: Rows) -> Confusion:
-        rows = rows.labelled() if self.whole_table else rows.complete()
+        rows = rows.complete(numbers=not self.whole_table)
         truth, predicted, classes = rows.truth, rows.estimate, rows.classes
         if classes == 2 and rows.weights is None and rows.groups is None:
             truth, predicted = truth.astype(np.int8, copy=False), predicted.astype(np.int8, copy=False)
@@ -127,21 +127,17 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True)
 class CountClasses(Mergeable):
-    """The weight, or the number, of the complete rows in each true class; or of all labelled rows."""
+    """The weight, or the number, of the complete rows in each true class."""
 
     weighted: bool = True
-    complete: bool = True
 
     def cells(self, rows: Rows) -> int:
         return rows.n_groups * rows.classes
 
     def of(self, rows: Rows) -> Counts:
-        rows = rows.complete() if self.complete else rows.labelled()
+        rows = rows.complete()
         if rows.weights is not None and not self.weighted:
             rows = rows.replace(weights=None)
-        if rows.classes == 2 and rows.weights is None and rows.groups is None:
-            second = np.count_nonzero(rows.truth)
-            return Counts(np.array([len(rows) - second, second], dtype=np.float64))
         return Counts(count_cells(rows, rows.truth, rows.classes))
 
 

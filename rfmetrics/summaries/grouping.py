@@ -43,6 +43,9 @@ def weighted_sum(rows: Rows, terms: Array, times: Array | None = None) -> Values
 
 def count_cells(rows: Rows, cells: Array, n_cells: int) -> Array:
     """The weight of the rows in each cell, in each group."""
+    if rows.groups is None and rows.weights is None and n_cells == 2:
+        second = np.count_nonzero(cells)
+        return np.array([len(cells) - second, second], np.float64)
     if rows.groups is None:
         return _bin(cells, rows.weights, n_cells)
     combined = group_index(rows) * n_cells

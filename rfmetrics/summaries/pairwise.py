@@ -7,6 +7,7 @@ import numpy as np
 
 from rfmetrics.summaries.areas import Contrast, contrast_area, negatives_above
 from rfmetrics.summaries.confusion import CountClasses
+from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 
@@ -68,9 +69,9 @@ class CountUsable(Mergeable):
         return rows.n_groups * rows.classes
 
     def of(self, rows: Rows) -> Usable:
-        rows = rows.labelled().weighty()
+        rows = rows.complete(numbers=False).weighty()
         rows = rows if self.weighted else rows.replace(weights=None)
-        sizes = CountClasses(complete=False).of(rows).counts
+        sizes = count_cells(rows, rows.truth, rows.classes)
         if not self.with_gaps or (finite := np.isfinite(rows.estimate)).all():
             return Usable(sizes)
         at, columns = np.nonzero(~finite.reshape(len(rows), -1))

@@ -138,13 +138,13 @@ class Rows:
             marks[0] |= mark
         return marks[0] if marks else None
 
-    def labelled(self) -> "Rows":
-        """Without the rows that lack a label."""
-        return self._without_missing(numbers=False) if self.classes else self
-
-    def complete(self) -> "Rows":
-        """Without the rows that lack anything."""
-        return self._without_missing(numbers=True)
+    def complete(self, numbers: bool = True) -> "Rows":
+        """Without the rows that lack a label or, with `numbers`, a number."""
+        if numbers not in self.cache:
+            marks = self.missing(numbers)
+            self.cache[numbers] = None if marks is None else self._without(marks)
+        kept: Rows | None = self.cache[numbers]
+        return self if kept is None else kept
 
     def weighty(self) -> "Rows":
         """Without the rows whose weight is zero or missing."""
@@ -156,13 +156,6 @@ class Rows:
         # A mask copies long runs quickly; row numbers are quicker for short runs and for matrices.
         few = self.truth.ndim == self.estimate.ndim == 1 and 32 * np.count_nonzero(marks) < len(marks)
         return self.take(~marks if few else np.flatnonzero(~marks))
-
-    def _without_missing(self, numbers: bool) -> "Rows":
-        if numbers not in self.cache:
-            marks = self.missing(numbers)
-            self.cache[numbers] = None if marks is None else self._without(marks)
-        kept: Rows | None = self.cache[numbers]
-        return self if kept is None else kept
 
 
 def _take(values: Any, index: slice | Array) -> Any:

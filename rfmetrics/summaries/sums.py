@@ -39,7 +39,7 @@ class SumLoss(Mergeable):
     reads_all: bool = True
 
     def of(self, rows: Rows) -> Sums:
-        rows = rows.labelled() if self.reads_all else rows.complete()
+        rows = rows.complete(numbers=not self.reads_all)
         terms = self.loss(rows, *self.arguments)
         total, weight = weighted_sum(rows, terms, terms if self.squared else None), total_weight(rows)
         if _has_nan(total - total) and (left_out := self._left_out(rows, terms)) is not None:
