@@ -15,7 +15,7 @@ SET = "set of six"
 SET_MEMBERS = ("accuracy", "kap", "sens", "spec", "mn_log_loss", "roc_auc")
 EVERY_COLUMN = ("roc_aunp", "roc_aunu", "ranked_prob_score")
 FAIRNESS = ("demographic_parity", "equal_opportunity", "equalized_odds")
-# Not in the registry, as the R build that can be installed lacks them. Each with its table of results.
+# The R build that can be installed cannot be timed on these. Each with its table of results.
 SURVIVAL_FORESTS = {"get_brier_survival": "brier.score", "get_auct_survival": "auct.score"}
 Task = Callable[[], object]
 
@@ -26,7 +26,7 @@ def our_call(name: str, sample: Sample) -> partial:
         return partial(
             getattr(rf, name), rf.survival_forest(outcome, sample.survival, EVAL_TIMES, train=outcome)
         )
-    if name == SET or METRICS[name].package == "yardstick":
+    if name == SET or METRICS[name].package in ("yardstick", "rfmetrics"):
         return _yardstick(name, sample)
     function = METRICS[name].function
     if name == "get_cindex":

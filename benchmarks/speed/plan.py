@@ -27,12 +27,11 @@ class Case(NamedTuple):
 
 
 def every_function(rows: int) -> Iterator[Case]:
-    yield from (Case(name, Scenario(rows)) for name in SURVIVAL_FORESTS if rows > 200)
-    for name in METRICS:
-        if rows == 200:
-            yield Case(
-                name, Scenario(rows), True, (("scikit-learn", 10 if METRICS[name].formula else 1), ("R", 1))
-            )
+    for name, metric in METRICS.items():
+        if name in SURVIVAL_FORESTS or metric.package == "rfmetrics":
+            yield from [Case(name, Scenario(rows))] * (rows > 200)
+        elif rows == 200:
+            yield Case(name, Scenario(rows), True, (("scikit-learn", 10 if metric.formula else 1), ("R", 1)))
         elif name in _SLOW_IN_R:
             yield from (Case(name, Scenario(min(rows, 10_000)), True), Case(name, Scenario(rows)))
         else:
