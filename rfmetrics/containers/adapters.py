@@ -18,12 +18,12 @@ Adapter = Callable[[Any, str], Column | Partitioned]
 
 def adapt(x: object, name: str) -> Column | Partitioned:
     """Read the argument `name`: a vector, a matrix, a raster or a frame."""
-    return _adapter(type(x))(x, name)
+    return adapter_for(type(x))(x, name)
 
 
 def column_of(x: object, name: str) -> Column:
     """`adapt`, for a function that needs its rows in memory."""
-    column = x if type(x) is Column else _adapter(type(x))(x, name)
+    column = x if type(x) is Column else adapter_for(type(x))(x, name)
     if type(column) is not Column:
         raise InputError(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
     return column
@@ -112,5 +112,5 @@ def _xarray_column(x: Any, name: str) -> Column | Partitioned:
     return from_xarray.xarray_column(x, name) if x.chunks is None else from_dask.lazy_xarray_column(x)
 
 
-_adapter: Callable[[type], Adapter] = lru_cache(maxsize=256)(_find_adapter)
+adapter_for: Callable[[type], Adapter] = lru_cache(maxsize=256)(_find_adapter)
 _frame_adapter: Callable[[type], Callable[[Any], Frame] | None] = lru_cache(maxsize=256)(_find_frame_adapter)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from rfmetrics.containers.frame import Frame
     from rfmetrics.containers.row_arrays import RowArray
 
+_HEAD = 4096  # so many rows usually hold every code
+
 
 class Order(IntEnum):
     """What is known of the order of some labels."""
@@ -171,7 +173,7 @@ def recode(codes: Array, new_codes: Array | Sequence[int], count: int) -> Array:
 def occurring(codes: Array, count: int) -> Array:
     """Which of so many codes some row holds."""
     present = np.zeros(count + 1, bool)  # the last stands for missing
-    for part in blocks.slices(len(codes)):
+    for part in [slice(_HEAD)] + (blocks.slices(len(codes)) if len(codes) > _HEAD else []):
         present[codes[part].astype(np.intp, copy=False)] = True
         if np.count_nonzero(present[:-1]) == count:
             break

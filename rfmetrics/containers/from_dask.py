@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 import pandas as pd
@@ -79,6 +79,7 @@ def _is_unknown(dtype: object) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) and UNKNOWN_CATEGORIES in dtype.categories
 
 
+@final
 @dataclass(frozen=True)
 class Partitioned:
     """A Dask Series, frame or array as one argument. Each of its parts is read, and then passed through `changes`."""

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from rfmetrics.containers.column import Coded, Column, Dictionary, Order, recode
 from rfmetrics.inputs.encoding import encode
 from rfmetrics.inputs.levels import MOST_CLASSES, Levels, factor_levels, sorted_levels, union_levels
@@ -32,7 +34,9 @@ class Labels(NamedTuple):
 
 def as_labels(x: object, name: str, most: int | None = MOST_CLASSES) -> Labels:
     """A factor with its own levels, or plain labels with theirs sorted as R sorts them."""
-    codes, dictionary = encode(x, name, most)
+    codes, dictionary = (x.values, x.dictionary) if type(x) is Column else (None, None)
+    if not (dictionary and dictionary.size <= MOST_CLASSES and type(codes) is np.ndarray and codes.ndim == 1):
+        codes, dictionary = encode(x, name, most)
     read = _levels_of if dictionary.size <= MOST_CLASSES else _levels_of.__wrapped__
     levels, new_codes = read(dictionary, name)
     labels = Labels(codes if new_codes is None else recode(codes, new_codes, len(levels.names)), levels)

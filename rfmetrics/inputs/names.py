@@ -1,7 +1,7 @@
 """Which column of scores belongs to which class, and what the columns' names say of that."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import product, takewhile
@@ -244,12 +244,19 @@ def check_named_in_order(
     """Refuse things that pair with `what` by position, but are named after them in another order."""
     if names is None or len(names) != len(expected) or len(names) > MOST_CLASSES:
         return
-    naming = _naming(tuple(map(level_name, names)), listed_levels(expected, what, Order.FACTOR))
-    if naming.settles and naming.contradicts:
+    if _out_of_order(what, *names, *expected):
         raise InputError(
             f"`{argument}` has the names {listing(names)}, but pairs by position with {what}, {listing(expected)}. "
             "Put it in that order."
         )
+
+
+@lru_cache(maxsize=16, typed=True)
+def _out_of_order(what: str, *names_then_expected: Hashable) -> bool:
+    half = len(names_then_expected) // 2
+    levels = listed_levels(names_then_expected[half:], what, Order.FACTOR)
+    naming = _naming(tuple(map(level_name, names_then_expected[:half])), levels)
+    return naming.settles and naming.contradicts
 
 
 def check_count(data: Data) -> None:

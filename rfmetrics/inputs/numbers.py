@@ -26,6 +26,10 @@ _NUMERIC = ("integer", "floating", "mixed-integer-float", "integer-na", "decimal
 
 def as_numbers(x: object, name: str, logical: bool = True) -> Array:
     """A numeric vector in its own dtype, not copied if that can be avoided."""
+    if type(x) is Column and x.missing is None and x.dictionary is None:
+        values = x.values
+        if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fi":
+            return values
     return _numeric(as_vector(x, name), name, logical)
 
 
@@ -81,13 +85,14 @@ def as_scores(column: Column, name: str) -> Scores:
     values = column.values
     if isinstance(values, Frame):
         return _frame_scores(values, column.names or (), name)
-    if isinstance(values, np.ndarray) and (values.ndim > 2 or values.shape[1:] == (0,)):
+    names = None if column.names is None else tuple(map(level_name, column.names))
+    if not isinstance(values, np.ndarray) or values.ndim == 1 or values.shape[1:] == (1,):
+        return Scores(as_numbers(column, name), names)
+    if values.ndim > 2 or values.shape[1] == 0:
         raise InputError(
             f"`{name}` has shape {values.shape}. Pass a row for each case and a column for each class."
         )
-    is_matrix = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
-    names = None if column.names is None else tuple(map(level_name, column.names))
-    return Scores(_numeric(column if is_matrix else as_vector(column, name), name, True), names)
+    return Scores(_numeric(column, name, True), names)
 
 
 def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores:

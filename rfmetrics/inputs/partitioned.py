@@ -16,7 +16,7 @@ from rfmetrics.inputs.groups import Groups, group_rows, groups_in
 from rfmetrics.inputs.labels import as_labels, on_levels
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.vectors import check_layouts
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.rows import Rows
 
 _NO_CODES = np.zeros(0, np.int8)
@@ -48,9 +48,11 @@ def _rows_of_part(
     return read(frame.changed(levels)).grouped(*numbered or [None]).rows
 
 
-def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelled: Sequence[str]) -> Data:
-    """The arguments of a vector form, as the columns of one frame."""
+def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelled: int | None) -> Data:
+    """The arguments of a vector form, as the columns of one frame. `labelled` is the `Reader`'s."""
     partitioned = {name: x for name, x in given.items() if isinstance(x, Partitioned)}
+    if labelled is None:
+        raise InputError(f"`{next(iter(partitioned))}` is on Dask, but this function {NEEDS_ALL_ROWS}")
     if here := [name for name in given if name not in partitioned]:
         raise InputError(
             f"`{here[0]}` is in memory but another input is on Dask. Put both there, with dask.array.from_array() "
@@ -58,7 +60,9 @@ def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelle
         )
     frame, layouts = side_by_side(partitioned)
     check_layouts(dict(zip(given, layouts, strict=True)))
-    return read_parts(frame, frame.names, partial(_read_all, read), settlers(frame, {x: x for x in labelled}))
+    return read_parts(
+        frame, frame.names, partial(_read_all, read), settlers(frame, {x: x for x in [*given][:labelled]})
+    )
 
 
 def _read_all(read: Callable[..., Data], frame: Frame) -> Data:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from rfmetrics.containers.adapters import adapt, column_of
+from rfmetrics.containers.adapters import adapter_for
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.from_dask import Partitioned
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
@@ -31,18 +31,13 @@ class Reader:
     def __call__(
         self, truth: object, estimate: object, weights: object = None, names: Sequence[str] = YARDSTICK_NAMES
     ) -> Data:
-        read = column_of if self.labelled is None else adapt
-        observed, predicted = (self.truth_column or read)(truth, names[0]), read(estimate, names[1])
-        weighing = None if weights is None else read(weights, names[2])
-        if (
-            isinstance(observed, Partitioned)
-            or isinstance(predicted, Partitioned)
-            or isinstance(weighing, Partitioned)
-        ):
-            given = dict(
-                zip(names, filter(lambda x: x is not None, (observed, predicted, weighing)), strict=False)
-            )
-            return read_vectors(partial(self, names=names), given, names[: self.labelled])
+        observed = (self.truth_column or adapter_for(type(truth)))(truth, names[0])
+        predicted = adapter_for(type(estimate))(estimate, names[1])
+        weighing = None if weights is None else adapter_for(type(weights))(weights, names[2])
+        if type(observed) is Partitioned or type(predicted) is Partitioned or type(weighing) is Partitioned:
+            inputs = zip(names, (observed, predicted, weighing), strict=False)
+            given = {name: x for name, x in inputs if x is not None}
+            return read_vectors(partial(self, names=names), given, self.labelled)
         checked = None if weighing is None else as_weights(weighing, names[2])
         data = self.build(observed, predicted, checked, names)
         rows = data.rows

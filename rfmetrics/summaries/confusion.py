@@ -90,7 +90,8 @@ class CountConfusion(Mergeable):
         rows = rows.complete(numbers=not self.whole_table)
         truth, predicted, classes = rows.truth, rows.estimate, rows.classes
         if classes == 2 and rows.weights is None and rows.groups is None:
-            truth, predicted = truth.astype(np.int8, copy=False), predicted.astype(np.int8, copy=False)
+            if truth.itemsize + predicted.itemsize > 2:
+                truth, predicted = truth.astype(np.int8, copy=False), predicted.astype(np.int8, copy=False)
             both = np.count_nonzero(truth & predicted)
             missed, false = np.count_nonzero(truth) - both, np.count_nonzero(predicted) - both
             table = np.array([len(truth) - both - missed - false, false, missed, both], dtype=np.float64)

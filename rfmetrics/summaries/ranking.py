@@ -91,6 +91,9 @@ class Ranking:
 
     def weight_above(self) -> tuple[Array, Array]:
         """For each rank, the positives and the negatives of its group that score higher. A tie counts as half."""
+        if self.weights is None and self.group_ends is None and self.last.all():  # no ties: no steps to walk
+            positives = self.positive.cumsum(dtype=np.float64) - self.positive * 0.5
+            return positives, np.arange(0.5, len(positives)) - positives
         above, start = np.empty((2, len(self.last))), 0
         for steps in self.steps():
             ties = np.diff(steps.rank, prepend=start - 1)

@@ -140,6 +140,8 @@ class Rows:
 
     def complete(self, numbers: bool = True) -> "Rows":
         """Without the rows that lack a label or, with `numbers`, a number."""
+        if not (numbers or self.classes):
+            return self
         if numbers not in self.cache:
             marks = self.missing(numbers)
             self.cache[numbers] = None if marks is None else self._without(marks)

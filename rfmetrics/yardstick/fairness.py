@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.column import recode
+from rfmetrics.containers.column import occurring, recode
 from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.metric import Metric, Options, metrics_of
 from rfmetrics.engine.plan import Plan, prepare, run
@@ -47,12 +47,17 @@ class _FindPairs(Mergeable):
     size: int
 
     def of(self, rows: Rows) -> _Pairs:
-        return _Pairs(np.sort(encode(_pair_codes(self.size, rows), "by").dictionary.values).astype(np.int64))
+        codes = _pair_codes(self.size, rows)
+        if (possible := rows.n_groups * self.size) <= len(codes):
+            return _Pairs(np.flatnonzero(occurring(codes, possible)))
+        return _Pairs(np.unique(codes).astype(np.int64))
 
 
 def _by_pair(size: int, pairs: Array, rows: Rows) -> Rows:
-    codes, found = encode(_pair_codes(size, rows), "by")
-    groups = recode(codes, pairs.searchsorted(found.values), len(pairs))
+    groups = _pair_codes(size, rows)
+    if len(pairs) < rows.n_groups * size:
+        codes, found = encode(groups, "by")
+        groups = recode(codes, pairs.searchsorted(found.values), len(pairs))
     return rows.replace(groups=groups, n_groups=len(pairs), subgroups=None)
 
 
