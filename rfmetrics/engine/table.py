@@ -13,6 +13,15 @@ from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.typing import Table
 
 
+class Labelled(np.ndarray):
+    """Values from a user's function, with the ``.metric`` or ``.estimator`` that it gave each of them."""
+
+    labels: Mapping[str, Array]
+
+    def __array_finalize__(self, origin: object) -> None:
+        self.labels = getattr(origin, "labels", {})
+
+
 def tidy_table(
     plans: Sequence[Plan],
     values: Sequence[Values],
@@ -29,6 +38,8 @@ def tidy_table(
         if call.metric.within is not None:
             part[".by"] = str(call.metric.within)
         part[".estimator"] = call.estimator
+        if isinstance(value, Labelled):
+            part.update(value.labels)
         if call.axis is not None and np.ndim(value) > len(rows.group_shape):
             part[call.axis[0]] = np.tile(call.axis[1], n_groups)
         parts.append(
