@@ -37,4 +37,5 @@ def _nested(long: pd.DataFrame) -> pd.DataFrame:
     names = long.loc[:, ".eval_time":].columns
     tables = [pd.DataFrame(rows, columns=names) for rows in by_time.reshape(len(subjects), -1, len(names))]
     outcomes = Surv(subjects["time"], subjects["status"])
-    return pd.DataFrame({".pred": tables, ".pred_time": subjects[".pred_time"], "surv_obj": outcomes})
+    columns = {".pred": tables, ".pred_time": subjects[".pred_time"], "surv_obj": outcomes}
+    return pd.DataFrame(columns).join(subjects[".pred_linear_pred"])

@@ -112,7 +112,7 @@ def royston_survival(
     whose sign does not matter. Case weights must be whole. NA for a constant estimate or without events; a
     perfect ordering has no finite b, and scores near 1 with a warning.
 
-    >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_time")
+    >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_linear_pred")
                 .metric .estimator  .estimate
     0  royston_survival   standard   0.115501
     """
