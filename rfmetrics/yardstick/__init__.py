@@ -26,7 +26,17 @@ from rfmetrics.yardstick.correlation import (
     rsq_vec,
 )
 from rfmetrics.yardstick.curves import gain_curve, lift_curve, pr_curve, roc_curve
-from rfmetrics.yardstick.custom import new_class_metric, new_numeric_metric, new_prob_metric
+from rfmetrics.yardstick.custom import (
+    new_class_metric,
+    new_dynamic_survival_metric,
+    new_integrated_survival_metric,
+    new_linear_pred_survival_metric,
+    new_numeric_metric,
+    new_ordered_prob_metric,
+    new_prob_metric,
+    new_quantile_metric,
+    new_static_survival_metric,
+)
 from rfmetrics.yardstick.errors import (
     mae,
     mae_vec,
@@ -224,9 +234,15 @@ __all__ = [
     "mse",
     "mse_vec",
     "new_class_metric",
+    "new_dynamic_survival_metric",
     "new_groupwise_metric",
+    "new_integrated_survival_metric",
+    "new_linear_pred_survival_metric",
     "new_numeric_metric",
+    "new_ordered_prob_metric",
     "new_prob_metric",
+    "new_quantile_metric",
+    "new_static_survival_metric",
     "npv",
     "npv_vec",
     "poisson_log_loss",

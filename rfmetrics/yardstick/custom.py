@@ -1,104 +1,31 @@
 """Users' own functions as metrics."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
-from numbers import Real
-from typing import Any, get_args
+from typing import TypeAlias, get_args
 
 import numpy as np
-import pandas as pd
 
-from rfmetrics.containers.adapters import frame_of
-from rfmetrics.engine.call import Call
+from rfmetrics.engine.call import settle_times
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricFunction
-from rfmetrics.inputs.kinds import CLASS, NUMERIC, PROB, Kind
-from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB, Kind
 from rfmetrics.inputs.options import choice
+from rfmetrics.inputs.quantiles import QUANTILE
+from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED, LINEAR_PRED, STATIC
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries.requests import Request
-from rfmetrics.summaries.rows import Rows, Values
 from rfmetrics.typing import Direction
-from rfmetrics.yardstick.estimators import MACRO, Estimators
+from rfmetrics.yardstick.estimators import MACRO, Estimators, settle_ordered
+from rfmetrics.yardstick.own_function import OwnFunction, as_given, needs
 
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
-
-
-def as_single_number(result: object, argument: str) -> float:
-    """What a user's function returned: a number, or a tidy table of one row."""
-    table = frame_of(result)
-    values = (
-        np.asarray(result).ravel()
-        if table is None
-        else as_numbers(table.column(".estimate", argument), argument)
-    )
-    if len(values) != 1 or not isinstance(values[0], Real):
-        raise InputError(f"`{argument}` returned {result!r}. It must return a single number.")
-    return float(values[0])
-
-
-@dataclass(frozen=True, eq=False)
-class _EachGroup(Request):
-    """Call a function on the complete rows of each group."""
-
-    function: Callable[[Rows], float]
-
-    def of(self, rows: Rows) -> Values:
-        rows = rows.complete()
-        if rows.groups is None:
-            return np.float64(
-                self.function(rows.take(np.arange(len(rows))))
-            )  # a copy: inputs stay as they are
-        ends = np.bincount(rows.groups, minlength=rows.n_groups).cumsum()
-        members = np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1]
-        return np.array([self.function(rows.take(index)) for index in members])
-
-
-def _needs(fn: Callable[..., Any], call: Call) -> list[Request]:
-    parameters = list(inspect.signature(fn).parameters)
-    if call.weighted and "case_weights" not in parameters:
-        raise InputError(
-            f"`case_weights` were given, but {call.metric.name}() has no such parameter. Add one."
-        )
-    settled: dict[str, object] = {"estimator": call.estimator, "event_level": ("first", "second")[call.event]}
-    options = {name: settled.get(name, value) for name, value in call.options.items() if name in parameters}
-    if required := [name for name, value in options.items() if value is inspect.Parameter.empty]:
-        raise TypeError(f"{call.metric.name}() is missing the option {required[0]!r}, which has no default.")
-    return [_EachGroup(partial(_call_on, fn, parameters[0] == "data", call, options))]
-
-
-def _call_on(
-    fn: Callable[..., Any], takes_frame: bool, call: Call, options: dict[str, Any], rows: Rows
-) -> float:
-    levels = call.levels
-    truth, estimate = rows.truth, rows.estimate
-    if estimate.ndim == 2 and call.estimator == "binary":
-        estimate = estimate[:, call.event]
-    if rows.classes:
-        as_factor = partial(
-            pd.Categorical.from_codes, dtype=pd.CategoricalDtype(list(levels.values), levels.ordered)
-        )
-        truth, estimate = as_factor(truth), as_factor(estimate) if rows.predicts_classes else estimate
-    if not takes_frame:
-        weights = {} if rows.weights is None else {"case_weights": rows.weights}
-        return as_single_number(fn(truth, estimate, **weights, **options), "fn")
-    estimates = {"estimate": estimate}
-    if estimate.ndim == 2:
-        estimates = {f".pred_{level}": estimate[:, code] for code, level in enumerate(levels.names)}
-    frame = pd.DataFrame({"truth": truth, **estimates})
-    if rows.weights is not None:
-        frame["case_weights"], options = rows.weights, options | {"case_weights": "case_weights"}
-    return as_single_number(fn(frame, "truth", *estimates, **options), "fn")
-
-
-def _as_given(call: Call, values: Values) -> Values:
-    return values
+Range: TypeAlias = Sequence[float] | None
+_CENSORING = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
 
 
 def _new_metric(
-    kind: Kind, fn: Callable[..., Any], direction: Direction, range: Sequence[float] | None, name: str | None
+    kind: Kind, fn: OwnFunction, direction: Direction, range: Range, name: str | None
 ) -> MetricFunction:
     try:
         parameters = list(inspect.signature(fn).parameters.values())
@@ -116,37 +43,39 @@ def _new_metric(
     }
     for taken_by_us in "truth", "estimate", "case_weights", "by":
         options.pop(taken_by_us, None)
-    settle = None
-    if kind != NUMERIC:
+    settle = {ORDERED_PROB: settle_ordered, DYNAMIC: settle_times}.get(kind)
+    if kind in (CLASS, PROB):
         event_matters = kind == PROB or "event_level" in options
         allowed, default = ((*MACRO, "micro"), "macro") if "estimator" in options else ((), "multiclass")
         settle = Estimators(allowed, default, event_matters)
+    if kind.weigh is not None:
+        given = {key: x for key, x in options.items() if x is not inspect.Parameter.empty}
+        options |= _CENSORING | given
+    own_name = str(getattr(fn, "__name__", "metric")).removesuffix("_vec")
     metric = Metric(
-        name or str(getattr(fn, "__name__", "metric")).removesuffix("_vec"),
+        name or own_name,
         kind,
         choice(direction, "direction", DIRECTIONS),
         None if range is None else (range[0], range[1]),
-        partial(_needs, fn),
-        _as_given,
+        partial(needs, fn, None if name else own_name),
+        as_given,
         settle,
         weights_repeat_rows=False,
+        sees_missing=True,
         options={"na_rm": True} | options,
     )
     return MetricFunction(metric)
 
 
 def new_numeric_metric(
-    fn: Callable[..., Any],
-    direction: Direction,
-    range: Sequence[float] | None = None,
-    *,
-    name: str | None = None,
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
     """Make the frame form of your own regression metric, for sets and groups. Mirrors ``new_numeric_metric()``.
 
     ``fn(truth, estimate, **options)`` gets the complete rows of one group and returns a number. It gets
     `case_weights` if any are given. A function whose first parameter is ``data`` is called as R's are: with a
-    frame and its columns' names. `direction` is "maximize", "minimize" or "zero".
+    frame and its columns' names. If it returns a tidy table, that table's ``.estimator`` is kept, and so is its
+    ``.metric`` unless `name` or a tweak gives another. `direction` is "maximize", "minimize" or "zero".
 
     >>> def max_error(truth, estimate):
     ...     return abs(truth - estimate).max()
@@ -158,11 +87,7 @@ def new_numeric_metric(
 
 
 def new_class_metric(
-    fn: Callable[..., Any],
-    direction: Direction,
-    range: Sequence[float] | None = None,
-    *,
-    name: str | None = None,
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
     """`new_numeric_metric` for a function of two factors. Mirrors ``new_class_metric()``.
 
@@ -178,11 +103,7 @@ def new_class_metric(
 
 
 def new_prob_metric(
-    fn: Callable[..., Any],
-    direction: Direction,
-    range: Sequence[float] | None = None,
-    *,
-    name: str | None = None,
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
     """`new_class_metric` for a function of a factor and probabilities. Mirrors ``new_prob_metric()``.
 
@@ -195,3 +116,98 @@ def new_prob_metric(
     0  sharpness     binary   0.170939
     """
     return _new_metric(PROB, fn, direction, range, name)
+
+
+def new_ordered_prob_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_prob_metric` for ordered classes. Mirrors ``new_ordered_prob_metric()``.
+
+    The estimate is a matrix in level order, even for two classes.
+
+    >>> def rank_error(truth, estimate):
+    ...     return abs(estimate.argmax(axis=1) - truth.codes).mean()
+    >>> speeds = ys.hpc_cv.assign(obs=lambda frame: frame.obs.cat.as_ordered())
+    >>> ys.new_ordered_prob_metric(rank_error, "minimize")(speeds, "obs", slice("VF", "L"))
+          .metric  .estimator  .estimate
+    0  rank_error  multiclass   0.345544
+    """
+    return _new_metric(ORDERED_PROB, fn, direction, range, name)
+
+
+def new_quantile_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_numeric_metric` for a function of numbers and a `quantile_pred`. Mirrors ``new_quantile_metric()``.
+
+    A row with missing quantiles is passed on.
+
+    >>> def coverage(truth, estimate):
+    ...     return ((estimate.matrix[:, 0] <= truth) & (truth <= estimate.matrix[:, -1])).mean()
+    >>> forecasts = pd.DataFrame({"y": [3, 1], "low": [1, 2], "high": [4, 7]})
+    >>> ys.new_quantile_metric(coverage, "maximize")(forecasts, "y", {0.1: "low", 0.9: "high"})
+        .metric .estimator  .estimate
+    0  coverage   standard        0.5
+    """
+    return _new_metric(QUANTILE, fn, direction, range, name)
+
+
+def new_static_survival_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_numeric_metric` for a `Surv` and predicted times. Mirrors ``new_static_survival_metric()``.
+
+    >>> def event_error(truth, estimate):
+    ...     return abs(truth.time - estimate)[truth.status == 1].mean()
+    >>> ys.new_static_survival_metric(event_error, "minimize")(ys.lung_surv, "surv_obj", ".pred_time")
+           .metric .estimator   .estimate
+    0  event_error   standard  207.097127
+    """
+    return _new_metric(STATIC, fn, direction, range, name)
+
+
+def new_linear_pred_survival_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_numeric_metric` for a `Surv` and linear predictors. Mirrors ``new_linear_pred_survival_metric()``.
+
+    >>> spread = ys.new_linear_pred_survival_metric(lambda truth, lp: lp.std(), "maximize", name="spread")
+    >>> spread(ys.lung_surv, "surv_obj", ".pred_linear_pred")
+      .metric .estimator  .estimate
+    0  spread   standard   0.337495
+    """
+    return _new_metric(LINEAR_PRED, fn, direction, range, name)
+
+
+def new_dynamic_survival_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_numeric_metric` for a `Surv` and survival curves. Mirrors ``new_dynamic_survival_metric()``.
+
+    The metric is called like `brier_survival`, and `fn` returns a number for each time. If `fn` has the parameter
+    `eval_time`, it gets the ascending times there and a matrix as the estimate; `weight_censored` then gets the
+    matrix of `censoring_weights`. Otherwise the estimate is R's table for each subject. A row with missing
+    predictions is passed on.
+
+    >>> def mean_survival(truth, estimate, eval_time):
+    ...     return np.nanmean(estimate, axis=0)
+    >>> ys.new_dynamic_survival_metric(mean_survival, "maximize")(ys.lung_surv, "surv_obj", ".pred").head(2)
+             .metric .estimator  .eval_time  .estimate
+    0  mean_survival   standard       100.0   0.858416
+    1  mean_survival   standard       200.0   0.680888
+    """
+    return _new_metric(DYNAMIC, fn, direction, range, name)
+
+
+def new_integrated_survival_metric(
+    fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
+) -> MetricFunction:
+    """`new_dynamic_survival_metric` for one number over all times. Mirrors ``new_integrated_survival_metric()``.
+
+    >>> def area(truth, estimate, eval_time):
+    ...     return np.trapezoid(np.nanmean(estimate, axis=0), eval_time)
+    >>> ys.new_integrated_survival_metric(area, "maximize")(ys.lung_surv, "surv_obj", ".pred")
+      .metric .estimator   .estimate
+    0    area   standard  217.039265
+    """
+    return _new_metric(INTEGRATED, fn, direction, range, name)

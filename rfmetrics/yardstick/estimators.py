@@ -77,6 +77,17 @@ def check_order_known(levels: Levels, why: str) -> None:
         )
 
 
+def settle_ordered(name: str, data: Data, options: Options) -> Settled:
+    """For a metric of ordered classes, which takes a column for each."""
+    if data.levels.declared and not data.levels.ordered:
+        raise InputError(
+            "`truth` is a factor without an order. Give it one with rf.factor(truth, ordered=True)."
+        )
+    check_order_known(data.levels, f"{name}()")
+    check_column_per_class(data)
+    return Settled("multiclass")
+
+
 def average(method: str, values: Values, sizes: Array, drop: bool = False) -> Values:
     """Average over the last axis. With `drop`, undefined classes are left out; otherwise they spread."""
     if method in ("binary", "micro", PER_CLASS):

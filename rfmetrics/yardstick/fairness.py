@@ -23,7 +23,8 @@ from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.typing import Direction, MetricLike, Name
-from rfmetrics.yardstick.custom import DIRECTIONS, as_single_number
+from rfmetrics.yardstick.custom import DIRECTIONS
+from rfmetrics.yardstick.own_function import as_single_number
 from rfmetrics.yardstick.predictive import DETECTION_PREVALENCE
 from rfmetrics.yardstick.rates import SENS, SPEC
 

@@ -5,15 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine.call import Call
 from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine.metric import Metric
 from rfmetrics.inputs.costs import cost_matrix
-from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
-from rfmetrics.inputs.names import check_column_per_class
 from rfmetrics.inputs.options import flag
-from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.losses import (
     probabilities,
     probability_errors,
@@ -34,7 +31,7 @@ from rfmetrics.typing import (
     Table,
 )
 from rfmetrics.yardstick.errors import mean_loss
-from rfmetrics.yardstick.estimators import Estimators, check_order_known
+from rfmetrics.yardstick.estimators import Estimators, settle_ordered
 
 _EPSILON = np.finfo(np.float64).eps
 _NO_ESTIMATOR = Estimators(event_matters=False)
@@ -85,16 +82,6 @@ def _ranked_loss(rows: Rows) -> Array:
     return np.asarray(np.einsum("ij,ij->j", errors, errors) / (rows.classes - 1))
 
 
-def _settle_ordered(name: str, data: Data, options: Options) -> Settled:
-    if data.levels.declared and not data.levels.ordered:
-        raise InputError(
-            "`truth` is a factor without an order. Give it one with rf.factor(truth, ordered=True)."
-        )
-    check_order_known(data.levels, f"{name}()")
-    check_column_per_class(data)
-    return Settled("multiclass")
-
-
 BRIER_CLASS = Metric("brier_class", PROB, "minimize", (0, 1), _brier_needs, mean_loss, _NO_ESTIMATOR)
 MN_LOG_LOSS = Metric("mn_log_loss", PROB, "minimize", (0, np.inf), _log_loss_needs, _log_loss, _NO_ESTIMATOR)
 CLASSIFICATION_COST = Metric(
@@ -107,7 +94,7 @@ RANKED_PROB_SCORE = Metric(
     (0, 1),
     (SumLoss(_ranked_loss),),
     mean_loss,
-    _settle_ordered,
+    settle_ordered,
 )
 
 
