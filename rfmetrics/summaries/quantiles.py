@@ -38,7 +38,7 @@ def _spline_slopes(widths: Array, secants: Array) -> Array:
     return np.concatenate([secants - widths * (bends[1:] + 2 * bends[:-1]), final])
 
 
-def _interpolate(levels: Array, values: Array, wanted: Array) -> Array:
+def _interpolate(levels: Array, values: Array, wanted: Array, origin: Array) -> Array:
     """By the spline under Hyman's (1983) monotone filter, or linearly where the values are not monotone."""
     widths = np.diff(levels, axis=0)
     secants = np.diff(values, axis=0) / widths
@@ -57,16 +57,17 @@ def _interpolate(levels: Array, values: Array, wanted: Array) -> Array:
     step = wanted - start
     share = step / width
     bend = (1 - share) * ((left - secant) * (1 - share) - (right - secant) * share)
-    return np.asarray(value + step * (secant + np.where(rising | falling, bend, 0.0)))
+    return np.asarray(value - origin + step * (secant + np.where(rising | falling, bend, 0.0)))
 
 
 def _logit(levels: Array) -> Array:
     return np.asarray(np.log(levels) - np.log1p(-levels))
 
 
-def _fill(levels: Array, values: Array, wanted: Array) -> Array:
-    """Columns of at least two known quantiles, at the `wanted` levels. Tails are linear in the logit."""
-    filled, curves = _interpolate(levels, values, wanted), np.arange(values.shape[1])
+def _fill(levels: Array, values: Array, wanted: Array, origin: Array) -> Array:
+    """Columns of two or more known quantiles at the `wanted` levels, less `origin`. Tails are linear in the logit."""
+    filled, curves = _interpolate(levels, values, wanted, origin), np.arange(values.shape[1])
+    values = values - origin
     for outer, inner, outward in (0, 1, -1), (-1, -2, 1):
         beyond = outward * (wanted - levels[outer]) > 0
         if not beyond.any():
@@ -82,16 +83,17 @@ def _fill(levels: Array, values: Array, wanted: Array) -> Array:
     return filled
 
 
-def impute(values: Array, levels: Array, wanted: Array) -> Array:
-    """Each row's quantiles at the `wanted` levels, from those it has. NaN if it has fewer than two."""
-    known = ~np.isnan(values)
+def imputed_errors(values: Array, levels: Array, wanted: Array, truth: Array) -> Array:
+    """Each row's quantiles at the `wanted` levels, from those it has, less its truth. NaN if it has under two."""
+    # A large quantile, once rounded, has lost the digits of a small error: so subtract first.
+    known, origin = ~np.isnan(values), np.where(np.isfinite(truth), truth, 0.0)
     counts = np.count_nonzero(known, axis=1)
     filled = np.full((len(values), len(wanted)), np.nan)
     for count in np.unique(counts[counts > 1]):
         at = np.flatnonzero(counts == count)
         columns = np.ascontiguousarray(np.nonzero(known[at])[1].reshape(-1, count).T)
-        filled[at] = _fill(levels[columns], values[at, columns], wanted[:, None]).T
-    return filled
+        filled[at] = _fill(levels[columns], values[at, columns], wanted[:, None], origin[at]).T
+    return np.asarray(filled - (truth - origin)[:, None])
 
 
 class IntervalScores(NamedTuple):
@@ -134,10 +136,10 @@ class SumIntervalScores(Mergeable):
             return IntervalScores(sums, nothing, nothing)
         lone = (np.count_nonzero(~np.isnan(rows.estimate), axis=1) == 1) & (self.gaps == "impute")
         at = np.flatnonzero(~np.isfinite(scores))
-        given = given[at]
+        errors = errors[at]
         if self.gaps == "impute":
-            given = np.where(np.isnan(given), impute(rows.estimate[at], levels, wanted), given)
-        errors = given - rows.truth[at, None]
+            imputed = imputed_errors(rows.estimate[at], levels, wanted, rows.truth[at])
+            errors = np.where(np.isnan(given[at]), imputed, errors)
         losses = 2 * np.maximum(errors * (1 - wanted), errors * -wanted)
         kept = ~np.isnan(losses) if self.gaps == "drop" else np.ones(losses.shape, bool)
         scores[at] = losses.sum(axis=1, where=kept) / kept.sum(axis=1)
