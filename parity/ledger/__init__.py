@@ -21,6 +21,7 @@ _MODULES = (
     "yardstick_frames",
     "yardstick_classes",
     "yardstick_numeric",
+    "ranges",
     "survival",
     "royston",
     "quantiles",
