@@ -1,20 +1,40 @@
 """Bootstrap intervals for any metric."""
 
+from typing import overload
+
 import pandas as pd
 
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.frequencies import WeightsAre, read_cases
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import samples_of
-from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names
+from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names, PolarsT, Table
 
 
 class Bootstrap(Resampling):
     """Call it like a metric set. `strata` and `clusters` name columns, as `by` does."""
 
+    @overload
+    def __call__(
+        self,
+        data: PolarsT,
+        truth: Names,
+        *columns: ColumnRange,
+        weights_are: WeightsAre | None = None,
+        **options: object,
+    ) -> PolarsT: ...
+    @overload
     def __call__(
         self,
         data: IntoTable,
+        truth: Names | None = None,
+        *columns: ColumnRange,
+        weights_are: WeightsAre | None = None,
+        **options: object,
+    ) -> pd.DataFrame: ...
+    def __call__(  # type: ignore[misc]  # the options named here are checked when it runs
+        self,
+        data: IntoTable | PolarsT,
         truth: Names | None = None,
         *columns: ColumnRange,
         estimate: Estimate | None = None,
@@ -24,7 +44,7 @@ class Bootstrap(Resampling):
         strata: Names | None = None,
         clusters: Names | None = None,
         **options: object,
-    ) -> pd.DataFrame:
+    ) -> Table:
         source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
         cases = read_cases(source, self.metric_set.members(options), weights_are)
         samples, estimates = samples_of(cases, source, strata, clusters), cases.estimates()
