@@ -25,6 +25,9 @@ def _needs(call: Call) -> list[Request]:
     gaps = choice(
         call.options["quantile_estimate_nas"], "quantile_estimate_nas", ("impute", "drop", "propagate")
     )
+    requests: list[Request] = [SumIntervalScores(levels, wanted, gaps)]
+    if call.groups is not None and call.groups.size == 0:  # no prediction, so none that lacks a level
+        return requests
     if gaps == "drop" and (absent := sorted(set(wanted) - set(levels))):
         raise InputError(
             f"`quantile_levels` holds {listing(absent)}, which `estimate` lacks, and 'drop' scores only predicted "
@@ -34,7 +37,7 @@ def _needs(call: Call) -> list[Request]:
         raise InputError(
             "`estimate` has one quantile level, and 'impute' needs two. Use quantile_estimate_nas='drop'."
         )
-    return [SumIntervalScores(levels, wanted, gaps)]
+    return requests
 
 
 def _score(call: Call, sums: IntervalScores) -> Values:
