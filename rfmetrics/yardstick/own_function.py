@@ -1,7 +1,7 @@
 """How a user's function is called on the rows of each group, and what it may return."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -78,15 +78,15 @@ class _EachGroup(Request):
     divisible = False
 
     def of(self, rows: Rows) -> Values:
-        call, results = self.call, []
-        for group in _split(rows):
-            # A gap in a curve or among quantiles need not cost the row, so that is left to the function.
-            missing = (group if call.grid is None else group.replace(estimate=group.truth)).missing()
-            result = self._score(group if missing is None else group.take(np.flatnonzero(~missing)))
-            unknown = missing is not None and not call.options["na_rm"]
-            results.append(result._replace(values=np.full(len(result.values), NA)) if unknown else result)
+        call = self.call
+        # A gap in a curve or among quantiles need not cost the row, so that is left to the function.
+        missing = (rows if call.grid is None else rows.replace(estimate=rows.truth)).missing()
+        kept = rows if missing is None else rows.take(np.flatnonzero(~missing))
+        results = list(map(self._score, _split(kept)))
         shape = (*rows.group_shape, *(() if call.axis is None else call.axis[1].shape))
         values = np.array([result.values for result in results], np.float64).reshape(shape)
+        if missing is not None and not call.options["na_rm"]:
+            values[... if rows.groups is None else rows.groups[missing]] = NA
         defaults = {".estimator": call.estimator} | ({} if self.renamed else {".metric": call.metric.name})
         if not any(result.labels for result in results):
             return values[()]
@@ -121,12 +121,12 @@ class _EachGroup(Request):
         return _read(self.fn(frame, "truth", *estimates, **options), "fn", times)
 
 
-def _split(rows: Rows) -> list[Rows]:
+def _split(rows: Rows) -> Iterable[Rows]:
     """A copy of each group, so that the inputs stay as they are."""
     if rows.groups is None:
         return [rows.take(np.arange(len(rows)))]
     ends = np.bincount(rows.groups, minlength=rows.n_groups).cumsum()
-    return [rows.take(index) for index in np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1]]
+    return map(rows.take, np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1])
 
 
 def _arguments(

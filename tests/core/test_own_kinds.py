@@ -222,3 +222,10 @@ def test_an_ordered_metric_needs_an_order_and_all_rows():
         KINDS[0].score(own, frame.assign(speed=frame.speed.cat.as_unordered()))
     with pytest.raises(rf.InputError, match="all rows in one place"):
         KINDS[0].score(own, dd.from_pandas(frame, npartitions=2))
+
+
+def test_lung_surv_has_rs_columns_and_its_linear_predictor():
+    lung = ys.lung_surv
+    assert list(lung) == [".pred", ".pred_time", "surv_obj", ".pred_linear_pred"]
+    np.testing.assert_allclose(np.exp(lung[".pred_linear_pred"]), lung[".pred_time"], rtol=1e-13)
+    assert is_r_na(lung[".pred_linear_pred"][lung[".pred_time"].isna()].to_numpy())
