@@ -40,6 +40,11 @@ class Grouped(Protocol):
     def aggregate(self) -> object: ...
 
 
+class PandasGroupBy(Protocol):
+    @property
+    def ngroups(self) -> int: ...
+
+
 class HasTable(Protocol):
     """The result of ``conf_mat()``."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,19 @@ from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.printing import format_columns, format_numbers
 from rfmetrics.summaries.confusion import CONFUSION_TABLE
 from rfmetrics.summaries.requests import summarise
-from rfmetrics.typing import ClassEstimator, EventLevel, IntoTable, Name, Names, Table
+from rfmetrics.typing import (
+    ClassEstimator,
+    EventLevel,
+    IntoFrame,
+    IntoTable,
+    Name,
+    Names,
+    PandasGroupBy,
+    PolarsT,
+    Table,
+)
 
+_Titles: TypeAlias = Sequence[str] | None
 _TITLES = ("Prediction", "Truth")
 _SUMMARY = (
     "accuracy kap sens spec ppv npv mcc j_index bal_accuracy detection_prevalence precision recall f_meas"
@@ -38,10 +49,11 @@ class ConfMat:
         names, row_title = self.levels.names, str(self.table.index.name or "")
         cells = np.reshape(format_numbers(self.table.to_numpy().ravel()), self.table.shape)
         cells = np.char.rjust(cells, int(np.char.str_len(cells).max()))
-        indent = max(len(row_title) - max(map(len, names)), 2)
+        titled = (self.table.index.name, self.table.columns.name) != (None, None)
+        indent = max(len(row_title) - max(map(len, names)), 2) if titled else 0
         labels = [row_title, *(" " * indent + name for name in names)]
         body = format_columns([[name, *column] for name, column in zip(names, cells.T, strict=True)], labels)
-        return " " * max(map(len, labels)) + f"{self.table.columns.name or ''}\n{body}"
+        return " " * max(map(len, labels)) + f"{self.table.columns.name or ''}\n{body}" if titled else body
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
@@ -50,13 +62,47 @@ class ConfMat:
 CONF_MAT = Metric("conf_mat", CLASS)
 
 
-@CONF_MAT.public
+@overload
+def conf_mat(
+    data: PolarsT,
+    truth: Name,
+    estimate: Name,
+    *,
+    dnn: _Titles = ...,
+    case_weights: Name | None = ...,
+    by: Names,
+) -> PolarsT: ...
+@overload
+def conf_mat(
+    data: IntoFrame,
+    truth: Name,
+    estimate: Name,
+    *,
+    dnn: _Titles = ...,
+    case_weights: Name | None = ...,
+    by: Names,
+) -> pd.DataFrame: ...
+@overload
+def conf_mat(
+    data: PandasGroupBy, truth: Name, estimate: Name, *, dnn: _Titles = ..., case_weights: Name | None = ...
+) -> pd.DataFrame: ...
+@overload
 def conf_mat(
     data: IntoTable,
+    truth: Name | None = ...,
+    estimate: Name | None = ...,
+    *,
+    dnn: _Titles = ...,
+    case_weights: Name | None = ...,
+    by: None = ...,
+) -> ConfMat: ...
+@CONF_MAT.public
+def conf_mat(
+    data: object,
     truth: Name | None = None,
     estimate: Name | None = None,
     *,
-    dnn: Sequence[str] | None = _TITLES,
+    dnn: _Titles = _TITLES,
     case_weights: Name | None = None,
     by: Names | None = None,
 ) -> "ConfMat | Table":
@@ -113,13 +159,8 @@ def summary(
     1       kap     binary   0.674876
     2      sens     binary   0.879845
     """
-    options: dict[str, Any] = {
-        "prevalence": prevalence,
-        "beta": beta,
-        "estimator": estimator,
-        "event_level": event_level,
-    }
-    return MetricSet(REGISTRY[name] for name in _SUMMARY.split())(_checked(object, "object"), **options)
+    metrics, matrix = MetricSet(REGISTRY[name] for name in _SUMMARY.split()), _checked(object, "object")
+    return metrics(matrix, prevalence=prevalence, beta=beta, estimator=estimator, event_level=event_level)
 
 
 def tidy(x: ConfMat) -> pd.DataFrame:
