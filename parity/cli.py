@@ -11,6 +11,7 @@ from tqdm import tqdm
 from parity import demo as demonstration
 from parity.case import BASE, MODULES
 from parity.check import check
+from parity.exports import record_exports
 from parity.fixtures import FIXTURES
 from parity.generators import all_subjects
 from parity.generators.draw import Subject
@@ -88,9 +89,12 @@ def run(seed: int | None, cases: int, only: tuple[str, ...], show: int, jobs: in
 @click.option("--to", "root", type=click.Path(file_okay=False, path_type=Path), default=FIXTURES)
 @only_option
 @click.option("--demo", "demo_too", is_flag=True, help="Also record the demo, inside the package.")
-def record(root: Path, only: tuple[str, ...], demo_too: bool) -> None:
+@click.option("--exports", is_flag=True, help="Also record R's names and arguments, inside the package.")
+def record(root: Path, only: tuple[str, ...], demo_too: bool, exports: bool) -> None:
     """Record R's answers as fixtures, under the installed versions."""
     r, subjects = _live_subjects(only)
+    if exports:  # first, as the ledger reads them
+        record_exports(r)
     record_fixtures(root, subjects, r)
     if demo_too:
         demonstration.record_demo(r)

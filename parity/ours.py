@@ -84,6 +84,8 @@ def to_python(value: Any, package: str = YARDSTICK) -> Any:
             return value.name
         case Function():
             return getattr(importlib.import_module(MODULES[package]), python_name(value.name))
+        case Call(function="base::attr"):
+            return getattr(*map(convert, value.args))
         case Call(function="base::c"):
             return convert(Record(value.options))
         case Call():

@@ -137,6 +137,8 @@ def _python(value: Any, package: str) -> str:
         case Function():
             module = MODULES[package]
             return f"{_ALIASES.get(module, module)}.{python_name(value.name)}"
+        case Call(function="base::attr"):
+            return f"{_python(value.args[0], package)}.{value.args[1]}"
         case Call(function="base::c"):
             return _python(Record(value.options), package)
         case Call():

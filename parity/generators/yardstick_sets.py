@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from parity.case import YARDSTICK, Case, case
 from parity.generators.draw import Draw, Subject
 from parity.generators.yardstick import (
@@ -16,8 +18,8 @@ from parity.generators.yardstick import (
     group_keys,
     registered,
 )
-from parity.ledger.requests import FAIRNESS
-from parity.values import Call, Column, Frame, Function, Text
+from parity.ledger.requests import FAIRNESS, cross_table
+from parity.values import Call, Column, Frame, Function, Text, length
 
 _SHARED = ("na_rm", "event_level", "estimator")
 
@@ -124,10 +126,37 @@ def _conf_mat(then: str | None, draw: Draw) -> Case:
     return case(YARDSTICK, then, table, **draw_options(draw, then, names, data.truth.levels))
 
 
+def _on_a_table(draw: Draw) -> Case:
+    data, members = classes(draw), _members(draw, draw.integer(1, 3), "class")
+    levels = data.truth.levels
+    table = cross_table(data.truth, data.estimate, np.ones(length(data.truth)))
+    if draw.chance(0.5):
+        presets = draw_options(draw, members[0].name, members[0].options, levels)
+        return case(YARDSTICK, Call("metric_tweak", ("tweaked", Function(members[0].r_name)), presets), table)
+    made = Call("metric_set", tuple(_tweaked(draw, m, levels) for m in members))
+    return case(YARDSTICK, made, table, **draw_options(draw, "metric_set", ["event_level"], levels))
+
+
+def _weighted_tweak(draw: Draw) -> Case:
+    (metric,) = _members(draw, 1, "class", "numeric")
+    options: dict[str, Any] = {}
+    if metric.kind.name == "class":
+        frame = as_frame(draw, classes(draw).columns(prob=False), options, weights=False)
+    else:
+        frame = _numeric_frame(draw, options, weights=False)
+    made = Call("metric_tweak", ("weighted", Function(metric.r_name)), {"case_weights": Column("w")})
+    if draw.chance(0.5):
+        made = Call("metric_set", (Function(metric.r_name), made))
+    weighted = Frame({**frame.columns, "w": draw.weights()})
+    return case(YARDSTICK, made, weighted, TRUTH, estimate=ESTIMATE, **options)
+
+
 def subjects() -> list[Subject]:
     return [
         Subject("metric_set", YARDSTICK, "metric_set", _metric_set, share=3, recorded=56),
         Subject("metric_tweak", YARDSTICK, "metric_tweak", _metric_tweak),
+        Subject("sets_on_tables", YARDSTICK, "metric_set", _on_a_table),
+        Subject("weighted_tweaks", YARDSTICK, "metric_tweak", _weighted_tweak),
         Subject("get_metrics", YARDSTICK, "get_metrics", _get_metrics, recorded=14),
         Subject("metrics", YARDSTICK, "metrics", _metrics),
         *(Subject(name, YARDSTICK, name, partial(_fairness, name)) for name in FAIRNESS),

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from parity.case import YARDSTICK, Case, Outcome, case
+from parity.exports import options_of
 from parity.ledger.entry import Ask, Split
 from parity.values import (
     NA,
@@ -180,8 +181,11 @@ def split_yardstick(made: Case) -> Split | None:
     data = made.args[0]
     if made.function in CURVES:
         return _split_curve(made) if made.option("by") else None
-    if isinstance(data, Matrix) and KIND.get(made.function) == "class":
-        return _estimates(made, [[[_vector_case(made.function, _table_rows(data), made.call.options)]]])
+    if isinstance(data, Matrix) and all(KIND.get(m.name) == "class" for m in members(made)):
+        rows, given = _table_rows(data), made.call.options
+        return _estimates(
+            made, [[[_vector_case(m.name, rows, {**given, **m.presets})]] for m in members(made)]
+        )
     if made.function == "base::summary":
         frame, truth, estimate = data.args
         rows = _rows(frame, truth, [estimate], data.options.get("case_weights"))
@@ -217,7 +221,7 @@ def _cell(made: Case, member: Member, group: Frame) -> list[list[Case]]:
     subgroups = groups(group, Text((member.protected.name,)) if member.protected else None)
     return [
         [
-            _vector_case(name, _rows(x, truth, columns, made.option("case_weights")), options)
+            _vector_case(name, _rows(x, truth, columns, options.get("case_weights")), options)
             for x in subgroups
         ]
         for name in FAIRNESS.get(member.name, (member.name,))
@@ -225,7 +229,7 @@ def _cell(made: Case, member: Member, group: Frame) -> list[list[Case]]:
 
 
 def _vector_case(name: str, rows: Rows, options: Mapping[str, Any]) -> Case:
-    known = {key: x for key, x in options.items() if key in METRICS[name].options}
+    known = {key: x for key, x in options.items() if key in options_of(name)}
     scores = rows.estimate
     if isinstance(scores, Matrix) and scores.values.shape[1] == 1 and not misnamed(rows.truth, scores, known):
         rows = replace(rows, estimate=Num(scores.values[:, 0]))

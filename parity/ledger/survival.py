@@ -129,8 +129,9 @@ def _no_groups(made: Case) -> bool:
 
 def _keys_or_refusal(made: Case, ask: Ask) -> Outcome:
     """With no subject's table there are no evaluation times to report on."""
-    frame = made.args[0]
-    if any(isinstance(frame.columns[column.name], Seq) for column in made.args[2:]):
+    frame, levels = made.args[0], made.option("quantile_levels")
+    unsorted = levels and (np.diff(levels.values) <= 0).any()
+    if unsorted or any(isinstance(frame.columns[column.name], Seq) for column in made.args[2:]):
         return REFUSAL
     return Outcome(Frame({name: frame.columns[name] for name in made.option("by").values}))
 
@@ -152,7 +153,7 @@ ENTRIES = [
         functions=(*RANKS, CURVE, "metric_set"),
         when="grouped survival or quantile data with no rows",
         r_gives="the key columns, with stray warnings",
-        we_give="the key columns; refused for tables of predictions, as ungrouped data are",
+        we_give="the key columns; refused, like ungrouped data, for tables of predictions or unsorted levels",
         example=case(
             YARDSTICK,
             "brier_survival",

@@ -3,28 +3,27 @@
 from dataclasses import replace
 
 from parity.case import YARDSTICK, Case, Outcome, case
+from parity.exports import options_of
 from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.refusals import AABB, SCORES
-from parity.ledger.requests import BOTH, KIND, ONLY_OLD, scored, vector_forms
+from parity.ledger.requests import BOTH, KIND, ONLY_OLD, members, scored, vector_forms
 from parity.values import (
     Factor,
     Frame,
     Matrix,
     Num,
+    Seq,
     Text,
     factor,
     length,
     matrix,
 )
-from rfmetrics.catalog import METRICS
 
 _BRACED = ("a", "b", "{c}")
 
 
 def _unknown_option(made: Case) -> bool:
-    return bool(
-        set(made.call.options) - {*METRICS[made.function.removesuffix("_vec")].options, "case_weights"}
-    )
+    return bool(set(made.call.options) - options_of(made.function) - {"case_weights"})
 
 
 def _unchecked_event_level(made: Case) -> bool:
@@ -60,7 +59,8 @@ def _bad_option_for_a_table(made: Case) -> bool:
     classes = (
         length(table) if isinstance(table, Matrix) else len(table.args[0].columns[table.args[1].name].levels)
     )
-    return (made.option("estimator") == "binary" and classes > 2) or _out_of_range(made)
+    calls = [made.with_options(**member.presets) for member in members(made)]
+    return any((x.option("estimator") == "binary" and classes > 2) or _out_of_range(x) for x in calls)
 
 
 def _unordered(made: Case, ask: Ask) -> Outcome:
@@ -85,7 +85,7 @@ def _plain_labels(made: Case) -> bool:
     """Whether they are text, in a call that leaves neither the event nor their order to a guess."""
     if not all(isinstance(x, Text) for x in made.args) or made.option("weighting", "none") != "none":
         return False
-    if "event_level" not in METRICS[made.function.removesuffix("_vec")].options:
+    if "event_level" not in options_of(made.function):
         return True
     return bool(made.option("event_level")) and len({*made.args[0].values, *made.args[1].values} - {None}) > 1
 
@@ -100,6 +100,21 @@ ENTRIES = [
         we_give="a `TypeError`",
         example=case(YARDSTICK, "sens_vec", AABB, factor("abbb"), event_lvl="second"),
         applies=_unknown_option,
+        expect=lambda made, ask: Outcome(raised="TypeError"),
+    ),
+    Entry(
+        name="defunct-options",
+        versions=BOTH,
+        functions=(
+            "roc_curve",
+            "metrics",
+            *(f"roc_{x}{form}" for x in ("auc", "aunp", "aunu") for form in ("", "_vec")),
+        ),
+        when="`options`, which R once passed on to pROC",
+        r_gives="ignored if empty; otherwise an error in 1.4.0",
+        we_give="a `TypeError`",
+        example=case(YARDSTICK, "roc_auc_vec", AABB, SCORES, options=Seq(())),
+        applies=lambda made: "options" in made.call.options,
         expect=lambda made, ask: Outcome(raised="TypeError"),
     ),
     Entry(
@@ -180,7 +195,12 @@ ENTRIES = [
     Entry(
         name="table-options",
         versions=BOTH,
-        functions=(*(name for name in KIND if KIND[name] == "class"), "base::summary"),
+        functions=(
+            *(name for name in KIND if KIND[name] == "class"),
+            "base::summary",
+            "metric_set",
+            "metric_tweak",
+        ),
         when='a table with a negative `beta`, a `prevalence` above 1, or `"binary"` for three classes',
         r_gives="a number, though 1.4.0 stops when given vectors",
         we_give="refused",

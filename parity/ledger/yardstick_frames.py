@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from parity.case import YARDSTICK, Case, Outcome, case
+from parity.exports import options_of
 from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.requests import BOTH, CURVES, KIND, members
 from parity.values import (
@@ -24,7 +25,6 @@ from parity.values import (
     num,
     take,
 )
-from rfmetrics.catalog import METRICS
 
 _AS_ROC_AUC = {"roc_aunp": "macro_weighted", "roc_aunu": "macro"}
 _TRUTH, _ESTIMATE = Column("obs"), Column("pred")
@@ -55,7 +55,7 @@ def _options_as_tweaks(made: Case, ask: Ask) -> Outcome:
     extra = _options_beyond_a_set(made)
 
     def tweak(member: Any) -> Any:
-        own = METRICS[member.name].options if isinstance(member, Function) else {}
+        own = options_of(member.name) if isinstance(member, Function) else ()
         presets = {name: x for name, x in extra.items() if name in own}
         return Call("metric_tweak", (member.name, member), presets) if presets else member
 

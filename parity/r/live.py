@@ -48,6 +48,11 @@ class LiveR:
             )
         return self._exports[package]
 
+    def signature(self, package: str, name: str) -> tuple[list[str], list[str], list[float]]:
+        """An export's argument names, and its attributes "direction" and "range", each empty if it has none."""
+        arguments, direction, limits = self._helpers["signature"](package, name)
+        return list(arguments), list(direction), list(limits)
+
     def ask(self, case: Case) -> Outcome:
         boxed = self._ri.ListSexpVector([self._to_r(r_form(case.call), case.package)])
         value, warnings, error = self._helpers["ask"](boxed, self._to_r(case.seed, case.package))

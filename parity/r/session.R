@@ -17,6 +17,13 @@ list(
 
   exports = function(package) getNamespaceExports(package),
 
+  signature = function(package, name) {
+    x <- getExportedValue(package, name)
+    method <- get0(paste0(name, ".data.frame"), asNamespace(package), inherits = FALSE, ifnotfound = x)
+    arguments <- if (is.function(method)) names(formals(method))
+    list(as.character(arguments), as.character(attr(x, "direction")), as.numeric(attr(x, "range")))
+  },
+
   # `boxed` is list(call), so that the call is not evaluated on its way in.
   ask = function(boxed, seed) {
     if (!is.null(seed)) set.seed(seed)
