@@ -175,6 +175,50 @@ def test_a_confusion_matrix_or_a_table_scores_as_its_rows_do():
         assert ys.sens(table).equals(ys.sens(HPC, "obs", "pred"))
 
 
+def test_a_confusion_matrix_has_the_titles_of_dnn_or_else_of_its_table():
+    def titles(*arguments, **options):
+        return [axis.name for axis in ys.conf_mat(*arguments, **options).table.axes]
+
+    counts = pd.crosstab(HPC.pred, HPC.obs, rownames=["said"], colnames=["was"])
+    assert titles(counts) == titles(ys.conf_mat(counts)) == ["said", "was"]
+    assert titles(counts.rename_axis(index=None)) == ["", "was"]
+    assert titles(counts.to_numpy()) == titles(HPC, "obs", "pred") == ["Prediction", "Truth"]
+    assert titles(counts, dnn=("a", "b")) == ["a", "b"]
+    assert titles(counts, dnn=None) == titles(HPC, "obs", "pred", dnn=None) == [None, None]
+    assert ys.summary(ys.conf_mat(HPC, "obs", "pred", dnn=None)).equals(ys.summary(ys.conf_mat(counts)))
+
+
+def test_sets_and_tweaks_score_a_table_as_its_rows():
+    f2, matrix = ys.metric_tweak("f2", ys.f_meas, beta=2), ys.conf_mat(HPC, "obs", "pred")
+    for metric in f2, ys.metric_set(ys.kap, ys.sens, f2):
+        for table in matrix, matrix.table, matrix.table.to_numpy():
+            assert metric(table, estimator="micro").equals(metric(HPC, "obs", "pred", estimator="micro"))
+    for metric in ys.metric_set(f2, ys.roc_auc), ys.metric_tweak("w", ys.sens, case_weights="M"):
+        with pytest.raises(rf.InputError, match="cannot score a confusion table"):
+            metric(matrix)
+
+
+def test_a_tweaks_weights_are_its_own_and_cannot_be_given_twice():
+    weighted = ys.metric_tweak("weighted", ys.mae, case_weights="M")
+    table = ys.metric_set(weighted, ys.mae)(HPC, "VF", "F", case_weights="L")
+    assert estimates(table) == close([np.average(abs(HPC.VF - HPC.F), weights=HPC[w]) for w in "ML"])
+    with pytest.raises(rf.InputError, match="`case_weights` is already fixed"):
+        weighted(HPC, "VF", "F", case_weights="L")
+
+
+@pytest.mark.parametrize("event_level", ["second", "Class2"])
+def test_event_level_tells_metrics_whose_a_column_is(event_level):
+    table = ys.metrics(TWO.assign(p=TWO.Class2), "truth", "predicted", "p", event_level=event_level)
+    assert estimates(table) == pytest.approx(
+        estimates(ys.metrics(TWO, "truth", "predicted", "Class1")), rel=1e-9
+    )
+
+
+def test_event_level_makes_metrics_read_numbers_as_classes():
+    frame = pd.DataFrame({"y": [0, 1, 1], "e": [0, 1, 0]})
+    assert ys.metrics(frame, "y", "e", event_level=1)[".metric"].tolist() == ["accuracy", "kap"]
+
+
 def test_grouped_confusion_matrices_add_up():
     matrices = ys.conf_mat(HPC, "obs", "pred", by="Resample")["conf_mat"]
     assert sum(matrix.table for matrix in matrices).equals(ys.conf_mat(HPC, "obs", "pred").table)
