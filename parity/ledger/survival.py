@@ -213,6 +213,7 @@ ENTRIES = [
         ),
         applies=_all_rise,
         expect=refuse,
+        last_resort=True,  # entries see one group at a time, but the rule is on all rows
     ),
     Entry(
         name="evaluation-times-differ",

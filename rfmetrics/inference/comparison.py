@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from rfmetrics.engine.call import Call
 from rfmetrics.engine.plan import Plan
@@ -15,7 +14,7 @@ from rfmetrics.inference.samples import require_in_memory, samples_of
 from rfmetrics.inputs.selection import as_list, frame_and_keys
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
-from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names
+from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names, Table
 
 _PARTS_OF_A_MODEL = ("estimate", "columns")
 
@@ -58,7 +57,7 @@ class Comparison(Resampling):
         strata: Names | None = None,
         clusters: Names | None = None,
         **options: object,
-    ) -> pd.DataFrame:
+    ) -> Table:
         members = self.metric_set.members(options)
         sources = [
             model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
