@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Concatenate, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeAlias, TypeVar, cast
 
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.kinds import Kind
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.inputs.kinds import CLASS, Kind
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Values
 from rfmetrics.typing import Arguments, Direction, FrameForm, MetricLike
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Function = TypeVar("Function", bound=Callable[..., object])
 DataT = TypeVar("DataT")
 Options: TypeAlias = Mapping[str, Any]
+#: What may be asked of a metric. Sets, tweaks, scorers and the command line all ask for a "number".
+Use: TypeAlias = Literal["number", "table", "resampling", "dask"]
 
 #: Every metric by its Python name. `rfmetrics.catalog` imports them all.
 REGISTRY: dict[str, "Metric"] = {}
@@ -51,6 +53,8 @@ class Metric:
     sees_missing: bool = False
     #: A column that splits each group into subgroups, for the formula to compare.
     within: Hashable = None
+    #: Whether the public function takes that column, and returns the metric.
+    factory: bool = False
     #: For a proportion, its denominator, from the call and its confusion count. An average has one for each
     #: class. NaN if the call's options make it no proportion.
     trials: Callable[..., Values] | None = None
@@ -63,6 +67,36 @@ class Metric:
     @property
     def r_name(self) -> str:
         return self.name.replace("_", ".") if self.package == "randomForestSRC" else self.name
+
+    def why_not(self, use: Use) -> str | None:
+        """The cause and the fix, to follow its name, if a trait rules this use out.
+
+        Dask is also refused by a request that `needs_rows`, which may depend on the call's options.
+        """
+        match use:
+            case "number" if self.factory:
+                return f"makes a metric of the column to compare across. Name that, as in {self.name}('sex')."
+            case "number" if self.formula is None:
+                return "does not give a single number. Call it on its own."
+            case "table" if self.kind != CLASS:
+                return f"is a {self.kind.description} metric, so it cannot score a confusion table. Score the rows."
+            case "table" if self.factory or self.within is not None:
+                return "compares groups of rows, so it cannot score a confusion table. Score the rows."
+            case "table" if (weights := self.presets.get("case_weights")) is not None:
+                return f"is weighted by {weights!r}, so it cannot score a confusion table. Score the rows."
+            case "resampling" if self.ordered_rows:
+                return (
+                    "depends on the order of the rows, and resampling destroys that order. Leave it out, or use "
+                    "ys.mae."
+                )
+            case "dask" if self.kind.read.labelled is None:
+                return NEEDS_ALL_ROWS
+        return None
+
+    def require(self, use: Use, argument: str) -> None:
+        """Refuse this metric as `argument`, if there is a reason `why_not`."""
+        if reason := self.why_not(use):
+            raise InputError(f"`{argument}` holds {self.name}(), which {reason}")
 
     def public(self, function: Function) -> Function:
         """Register the only form of a function, whose options are the arguments that have defaults."""
@@ -104,8 +138,6 @@ def metrics_of(function: MetricLike, argument: str) -> tuple[Metric, ...]:
             f"`{argument}` holds {name}, which is not a metric. Pass the function itself, such as ys.accuracy; "
             "wrap your own with new_class_metric(), new_prob_metric() or new_numeric_metric()."
         )
-    if any(metric.formula is None for metric in metrics):
-        raise InputError(
-            f"`{argument}` holds {name}, which does not give a single number. Call it on its own."
-        )
+    for metric in metrics:
+        metric.require("number", argument)
     return metrics

@@ -9,12 +9,11 @@ from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import Plan, prepare
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups, groups_in
-from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.labels import encoded
 from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers
 from rfmetrics.inputs.selection import Selection, expand_columns, frame_and_keys
 from rfmetrics.inputs.tables import check_orientation, table_data
-from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
+from rfmetrics.rbase.conditions import InputError
 
 Member = tuple[Metric, Options]
 
@@ -109,8 +108,8 @@ class PartitionedSource(Source):
 
     def _data(self, metric: Metric, selected: Selection, subgroups: Groups | None) -> Data:
         kind = metric.kind
-        if kind.read.labelled is None:
-            raise InputError(f"A {kind.description} metric {NEEDS_ALL_ROWS}")
+        if reason := metric.why_not("dask"):
+            raise InputError(f"{metric.name}() {reason}")
         levels = self._levels if kind.read.labelled else {}
         return read_parts(
             self.frame, selected.names, partial(kind.from_frame, selected), levels, self.groups, subgroups
@@ -133,10 +132,8 @@ class TableSource(Source):
         return table_data(self._table)
 
     def read(self, metric: Metric, options: Options) -> Data:
-        if metric.kind != CLASS or metric.within is not None or options.get("case_weights") is not None:
-            raise InputError(
-                f"`truth` is missing. Name the columns of a frame: {metric.name}() cannot score a confusion table."
-            )
+        if reason := metric.why_not("table"):
+            raise InputError(f"`truth` is missing, and {metric.name}() {reason}")
         cells = self._cells
         if not metric.transposable:
             check_orientation(self._table)

@@ -36,11 +36,8 @@ class Resampling:
         if isinstance(metric, Resampling):
             raise InputError("`metric` has intervals already. Pass the metric itself, such as ys.accuracy.")
         records = metrics_of(metric, "metric")
-        if ordered := [record.name for record in records if record.ordered_rows]:
-            raise InputError(
-                f"`metric` holds {ordered[0]}(), which depends on the order of the rows, and resampling destroys "
-                "that order. Leave it out, or use ys.mae."
-            )
+        for record in records:
+            record.require("resampling", "metric")
         self.metric_set = metric if isinstance(metric, MetricSet) else MetricSet(records)
         self.times = int(number(times, "times", 2, MOST_TIMES, whole=True))
         self.level = confidence_level(level)
