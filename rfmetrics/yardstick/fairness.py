@@ -193,7 +193,7 @@ def new_groupwise_metric(
     )
 
 
-@Metric("demographic_parity", CLASS, "minimize", (0, 1)).public
+@Metric("demographic_parity", CLASS, "minimize", (0, 1), factory=True).public
 def demographic_parity(by: Name) -> MetricFunction:
     """A metric: the range of `detection_prevalence` over the levels of `by`. Mirrors ``demographic_parity()``.
 
@@ -208,7 +208,7 @@ def demographic_parity(by: Name) -> MetricFunction:
     return _groupwise("demographic_parity", (DETECTION_PREVALENCE,), widest_range, by, symmetric=True)
 
 
-@Metric("equal_opportunity", CLASS, "minimize", (0, 1)).public
+@Metric("equal_opportunity", CLASS, "minimize", (0, 1), factory=True).public
 def equal_opportunity(by: Name) -> MetricFunction:
     """A metric: the range of `sens` over the levels of `by`. Mirrors ``equal_opportunity()``.
 
@@ -221,7 +221,7 @@ def equal_opportunity(by: Name) -> MetricFunction:
     return _groupwise("equal_opportunity", (SENS,), widest_range, by)
 
 
-@Metric("equalized_odds", CLASS, "minimize", (0, 1)).public
+@Metric("equalized_odds", CLASS, "minimize", (0, 1), factory=True).public
 def equalized_odds(by: Name) -> MetricFunction:
     """A metric: the wider of the ranges of `sens` and `spec` over the levels of `by`. Mirrors ``equalized_odds()``.
 
