@@ -20,6 +20,7 @@ from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import as_table
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.engine.call import Call
+from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.plan import Plan
 
 
@@ -27,11 +28,12 @@ from rfmetrics.engine.plan import Plan
 @job_options
 def check(**given: Any) -> None:
     """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
-    job = Job(**given)
-    metrics, frame, options, by = job.load()
+    metrics, frame, truth, columns, estimate, weights, by, options = Job(**given).load()
     if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
-    source = metrics.source(frame, job.truth, job.prob, job.estimate, job.weights, by or None)
+    for metric in metrics.metrics:
+        _check_comparable(metric)
+    source = metrics.source(frame, truth, columns, estimate, weights, by)
     plans = source.plans(metrics.members(options))
     cases = [(plan.call, group, made) for plan in plans for group, made in enumerate(_cases(plan))]
     r = _r_with([made for _, _, made in cases])
@@ -53,6 +55,16 @@ def check(**given: Any) -> None:
     )
     if failed:
         raise SystemExit(1)
+
+
+def _check_comparable(metric: Metric) -> None:
+    if metric.package not in (YARDSTICK, RFSRC):
+        raise InputError(f"R has no {metric.name} to check against. Leave it out.")
+    if metric.kind.family not in ("classification", "numeric") or metric.within is not None:
+        raise InputError(
+            f"`check` takes class, probability and numeric metrics, but no survival, quantile or fairness metric "
+            f"such as {metric.r_name}. Save R's result, and compare it with parity.assert_matches_r()."
+        )
 
 
 def _r_with(cases: list[Case]) -> LiveR:

@@ -1,6 +1,7 @@
 """`rfmetrics score` and `rfmetrics list`."""
 
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import Any, Literal
 
@@ -9,12 +10,13 @@ import pandas as pd
 
 import rfmetrics as rf
 from rfmetrics.catalog import METRICS
-from rfmetrics.cli.choice import needed_option
+from rfmetrics.cli.choice import needs
 from rfmetrics.cli.job import Job
 from rfmetrics.cli.messages import OneLineCommand
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import FORMATS
 from rfmetrics.distributed.progress import progress
+from rfmetrics.engine.metric import Metric
 from rfmetrics.files.extras import optional
 
 _format_option = click.option(
@@ -53,15 +55,17 @@ def score(
     weights_are: Literal["frequency", "importance"] | None,
     scheduler: str | None,
     form: str,
-    **given: Any,
+    **given: Any,  # click's values for the fields of a Job
 ) -> None:
     """Score the predictions in FILE.
 
     FILE is delimited text, a data frame or a forest in an .rds or .RData file, a Parquet file, or a folder or
-    quoted glob of Parquet files.
+    quoted glob of Parquet files. With --truth-in it is a confusion table.
 
     \b
-    rfmetrics score oob.csv --truth obs --estimate pred --prob a,b,c --by fold
+    rfmetrics score oob.csv --truth obs --estimate pred --prob a:c --by fold
+    rfmetrics score test.csv --truth time,status --risk mortality
+    rfmetrics score counts.csv --truth-in rows
     """
     resampling = {
         name: value for name in ("times", "level", "seed") if (value := given.pop(name)) is not None
@@ -69,24 +73,33 @@ def score(
     if (resampling or weights_are) and not intervals:
         raise rf.InputError("--times, --confidence, --seed and --weights-are are for --intervals. Add it.")
     job = Job(**given)
+    if weights_are and job.truth_in:
+        raise rf.InputError(
+            "--weights-are is for --weights. A confusion table holds counts, so leave it out."
+        )
     with ExitStack() as stack:
         stack.enter_context(progress())
         if scheduler is not None:
             stack.enter_context(_client(scheduler))
         loaded = job.load(per_class, lazy=scheduler is not None)
-        function: Any = rf.per_class(loaded.metrics) if per_class else loaded.metrics
+        function: Callable[..., pd.DataFrame] = rf.per_class(loaded.metrics) if per_class else loaded.metrics
         if intervals:
             function = partial(rf.bootstrap(function, **resampling), weights_are=weights_are)
-        result = job.call(function, loaded)
+        result = loaded.call(function)
     click.echo(FORMATS[form](result), nl=False, color=True)  # color: a label's bytes stay as they are
 
 
-def _client(address: str) -> Any:
+def _client(address: str) -> AbstractContextManager[object]:
     distributed = optional("distributed", "--scheduler", "dask")
     try:
-        return distributed.Client(address)
+        client: AbstractContextManager[object] = distributed.Client(address)
     except (OSError, ValueError) as error:
         raise rf.InputError(f"--scheduler {address!r} cannot be reached: {error}") from error
+    return client
+
+
+def _in_r(metric: Metric) -> str | None:
+    return None if metric.package == "rfmetrics" else f"{metric.package}::{metric.r_name}"
 
 
 @main.command("list", cls=OneLineCommand)
@@ -94,10 +107,10 @@ def _client(address: str) -> Any:
 def list_metrics(form: str) -> None:
     """Each metric, with its origin in R, direction and range.
 
-    `needs` is the option of `score` that takes its predictions.
+    `needs` has the options of `score` that it takes besides --truth, which is TIME,STATUS for survival.
     """
     rows = [
-        (m.name, f"{m.package}::{m.r_name}", m.kind.name, needed_option(m) or "Python", m.direction, *m.range)
+        (m.name, _in_r(m), m.kind.name, needs(m), m.direction, *m.range)
         for m in sorted(METRICS.values(), key=lambda m: (m.kind.family, m.kind.name, m.name))
         if m.direction and m.range
     ]

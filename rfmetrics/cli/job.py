@@ -1,28 +1,57 @@
 """From the options to a metric set and the frame that it scores."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rfmetrics.cli.choice import CLASSES, evident_task, named_metric, needed_option, task_of, usual_metrics
+import pandas as pd
+
+from rfmetrics.cli import choice
+from rfmetrics.cli.choice import CLASSES, QUANTILES, SURVIVAL
 from rfmetrics.cli.classes import event_level, with_levels
+from rfmetrics.cli.columns import Named, spelled_out, wanted
+from rfmetrics.cli.predictions import RANKINGS, check_outcomes, holds, quantile_columns, training_outcomes
 from rfmetrics.containers.frame import Frame
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricSet
-from rfmetrics.files.tables import TypedTable, open_table
+from rfmetrics.files.cells import Label
+from rfmetrics.files.counts import COUNT, ESTIMATE, TRUTH, read_counts
+from rfmetrics.files.tables import TEXT, TypedTable, format_of, open_file
 from rfmetrics.files.text import TextFormat, TextTable
 from rfmetrics.inputs.kinds import ORDERED_PROB
+from rfmetrics.inputs.outcomes import Surv
+from rfmetrics.inputs.quantiles import QuantilePred
 from rfmetrics.rbase.conditions import InputError, nearest
+from rfmetrics.typing import Estimate
+
+_OWN_OPTIONS = {"event_level": "--event", "eval_time": "--eval-time", "censoring": "--censoring"}
 
 
 class Loaded(NamedTuple):
-    """A set, the frame, the options of the set's call, and the columns to group by."""
+    """A set, and the arguments of its call."""
 
     metrics: MetricSet
     frame: Frame
-    options: dict[str, Any]
-    by: list[str]
+    truth: str | tuple[str, ...]
+    columns: Sequence[str]
+    estimate: Estimate | None
+    weights: str | None
+    by: list[str] | None
+    options: Mapping[str, object]
+
+    def call(self, function: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+        """Call the set, or something made from it."""
+        named = {"estimate": self.estimate, "case_weights": self.weights, "by": self.by}
+        return function(self.frame, self.truth, *self.columns, **named, **self.options)
+
+
+def _keys_and_numbers(named: Named, of_classes: bool) -> tuple[list[str], list[str]]:
+    """The columns that are not classes. A status is read as a key is, since it may be TRUE or FALSE."""
+    keys = [*named.get("--by", ()), *named.get("--sensitive", ()), *named["--truth"][1:]]
+    labelled = {"--by", "--sensitive", "--truth", *["--estimate"] * of_classes}
+    numbers = [name for option, names in named.items() if option not in labelled for name in names]
+    return keys, numbers if of_classes else [named["--truth"][0], *numbers]
 
 
 @dataclass(frozen=True)
@@ -31,13 +60,25 @@ class Job:
 
     file: Path
     part: str | None
-    truth: str
+    truth: str | None
+    truth_in: str | None
     estimate: str | None
     prob: tuple[str, ...]
+    risk: str | None
+    pred_time: str | None
+    linear_pred: str | None
+    survival: tuple[str, ...]
+    eval_time: tuple[float, ...]
+    censoring: Path | None
+    censoring_part: str | None
+    quantiles: tuple[str, ...]
+    quantile_levels: tuple[float, ...]
+    sensitive: str | None
     by: tuple[str, ...]
+    pool: bool
     weights: str | None
     metrics: tuple[str, ...]
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Label]
     task: str | None
     levels: tuple[str, ...]
     event: str | None
@@ -48,72 +89,158 @@ class Job:
 
     def load(self, per_class: bool = False, lazy: bool = False) -> Loaded:
         """Check the options, then read the file."""
-        given = [option for option, value in (("--estimate", self.estimate), ("--prob", self.prob)) if value]
-        if not given:
-            raise InputError("Name the predictions, with --estimate, --prob or both.")
-        metrics = list(dict.fromkeys(map(named_metric, self.metrics)))
-        for metric in metrics:
-            if needed_option(metric) not in given:
-                raise InputError(f"{metric.r_name} needs {needed_option(metric)}. Name the column.")
-        task = self._stated_task(metrics, per_class)
-        form = TextFormat(self.separator, self.decimal, self.na or None, self.encoding)
-        table = open_table(self.file, self._wanted(), form, self.levels, lazy, self.part)
-        task = task or self._evident_task(table)
-        metrics = metrics or usual_metrics(task, given, per_class)
-        options = self._checked_settings(metrics)
-        pair = [self.truth, *([self.estimate] if self.estimate else [])]
-        classes, numbers = (pair, [*self.prob]) if task == CLASSES else ([], pair)
-        frame = table.frame(classes, self.by, numbers + ([self.weights] if self.weights else []))
+        named, records = self._named(), list(dict.fromkeys(map(choice.named_metric, self.metrics)))
+        self._check_companions(named, records, lazy)
+        choice.check_needs(records, named)
+        task = self._stated_task(named, records, per_class)
+        named, table = self._read(named, lazy)
+        task = self._task(task, named, table)
+        records = records or choice.usual_metrics(task, named, per_class)
+        metrics = [choice.across(record, self.sensitive) for record in records]
+        options: dict[str, object] = {**self._checked_settings(metrics)}
+        truth = named["--truth"]
+        classes = [*truth, *named.get("--estimate", ())] if task == CLASSES else []
+        frame = table.frame(classes, *_keys_and_numbers(named, bool(classes)))
         if self.levels:
             frame = with_levels(frame, classes, self.levels, any(m.kind == ORDERED_PROB for m in metrics))
         if self.event is not None:
-            options["event_level"] = event_level(self.event, frame, self.truth)
-        by = self.by or (table.groups if isinstance(table, TypedTable) else ())
-        return Loaded(MetricSet(metrics), frame, options, list(by))
+            options["event_level"] = event_level(self.event, frame, truth[0])
+        if task == SURVIVAL:
+            check_outcomes(frame, truth)
+        if any("eval_time" in metric.options for metric in metrics):
+            options |= self._horizons(table)
+        groups = table.groups if isinstance(table, TypedTable) and not self.pool else ()
+        return Loaded(
+            MetricSet(metrics),
+            frame,
+            truth[0] if len(truth) == 1 else tuple(truth),
+            named.get("--prob") or named.get("--survival", ()),
+            self._estimate(task, named, frame),
+            next(iter(named.get("--weights", ())), None),
+            list(self.by or (key for key in groups if key != self.sensitive)) or None,
+            options,
+        )
 
-    def call(self, function: Callable[..., Any], loaded: Loaded) -> Any:
-        """Call the set, or something made from it, on the columns."""
-        columns = {"estimate": self.estimate, "case_weights": self.weights, "by": loaded.by or None}
-        return function(loaded.frame, self.truth, *self.prob, **columns, **loaded.options)
+    @property
+    def _form(self) -> TextFormat:
+        return TextFormat(self.separator, self.decimal, self.na or None, self.encoding)
 
-    def _wanted(self) -> dict[str, str]:
-        named = {
+    def _named(self) -> Named:
+        given = {
+            "--truth": self.truth,
+            "--estimate": self.estimate,
+            "--prob": self.prob,
+            "--risk": self.risk,
+            "--pred-time": self.pred_time,
+            "--linear-pred": self.linear_pred,
+            "--survival": self.survival,
+            "--quantiles": self.quantiles,
+            "--weights": self.weights,
+            "--sensitive": self.sensitive,
             "--by": self.by,
-            "--weights": [self.weights],
-            "--prob": self.prob,
-            "--estimate": [self.estimate],
         }
-        pairs = [(name, option) for option, names in named.items() for name in names if name is not None]
-        return dict([(self.truth, "--truth"), *pairs[::-1]])
+        named = {option: (x,) if isinstance(x, str) else x for option, x in given.items() if x}
+        if self.truth_in is None:
+            return named
+        if named:
+            raise InputError(
+                f"--truth-in is for a confusion table, which has no columns to name. Leave {next(iter(named))} out."
+            )
+        return {"--truth": [TRUTH], "--estimate": [ESTIMATE], "--weights": [COUNT]}
 
-    def _stated_task(self, metrics: list[Metric], per_class: bool) -> str | None:
+    def _check_companions(self, named: Named, records: Sequence[Metric], lazy: bool) -> None:
+        if "--truth" not in named:
+            raise InputError("Missing option '--truth' or, for a confusion table, '--truth-in'.")
+        for option, given, companion, has_it in (
+            ("--eval-time", self.eval_time, "--survival", self.survival),
+            ("--censoring", self.censoring, "--survival", self.survival),
+            ("--censoring-object", self.censoring_part, "--censoring", self.censoring),
+            ("--quantile-levels", self.quantile_levels, "--quantiles", self.quantiles),
+        ):
+            if given and not has_it:
+                raise InputError(f"{option} goes with {companion}. Add that, or leave it out.")
+        if self.pool and self.by:
+            raise InputError("--pool scores all rows together, and --by each group apart. Leave one out.")
+        if self.truth_in is not None:
+            if lazy:
+                raise InputError("--scheduler is for Parquet, not for a confusion table. Leave it out.")
+            for record in records:
+                record.require("table", "--metrics")
+
+    def _read(self, named: Named, lazy: bool) -> tuple[Named, TextTable | TypedTable]:
+        if self.truth_in is not None:
+            return named, TypedTable(read_counts(self.file, self.truth_in, self._form, self.part))
+        file = open_file(self.file, self._form, self.part, lazy)
+        named = spelled_out(named, file, self.file)
+        return named, file.table(wanted(named), self.levels)
+
+    def _stated_task(self, named: Named, records: Sequence[Metric], per_class: bool) -> str | None:
         for_classes = {
-            "--prob": self.prob,
+            "--truth-in": self.truth_in,
+            "--sensitive": self.sensitive,
             "--levels": self.levels,
             "--event": self.event,
             "--per-class": per_class,
         }
-        signs = {task_of(metric): metric.r_name for metric in metrics}
+        signs = {choice.task_of(record): record.r_name for record in records}
+        signs |= {task: option for option, task in choice.TASK_OF_OPTION.items() if option in named}
         if option := next((option for option, value in for_classes.items() if value), None):
             signs[CLASSES] = option
         if self.task:
             signs[self.task] = f"--task {self.task}"
         if len(signs) > 1:
             said = " but ".join(f"{sign} is for {task}" for task, sign in signs.items())
-            raise InputError(f"One run scores classes or numbers: {said}. Leave one out.")
+            raise InputError(f"One run scores {' or '.join(signs)}: {said}. Leave one out.")
         return next(iter(signs), None)
 
-    def _evident_task(self, table: TextTable | TypedTable) -> str:
+    def _task(self, stated: str | None, named: Named, table: TextTable | TypedTable) -> str:
+        """The stated one if the columns fit it, or else the one that they make evident."""
+        truth, typed = named["--truth"], table.data if isinstance(table, TypedTable) else None
+        censored = len(truth) == 2 or (typed is not None and holds(Surv, typed, truth[0]))
+        if censored and (stated != SURVIVAL or self.estimate):
+            raise InputError(
+                "--truth holds survival outcomes, so say what the predictions are, in place of --estimate or --prob: "
+                "--risk, --pred-time, --linear-pred or --survival."
+            )
+        if self.estimate and (
+            stated == QUANTILES or (typed is not None and holds(QuantilePred, typed, self.estimate))
+        ):
+            raise InputError("--estimate is for classes or numbers. Name quantiles with --quantiles alone.")
+        if stated is not None:
+            return stated
         assert self.estimate is not None
-        sample = table.sample([self.truth, self.estimate])
-        return evident_task(sample[self.truth], sample[self.estimate])
+        sample = table.sample([truth[0], self.estimate])
+        return choice.evident_task(sample[truth[0]], sample[self.estimate])
 
-    def _checked_settings(self, metrics: list[Metric]) -> dict[str, Any]:
-        known = sorted({name for metric in metrics for name in metric.options} - {"event_level"})
+    def _estimate(self, task: str, named: Named, frame: Frame) -> Estimate | None:
+        if task == SURVIVAL:
+            return {key: named[option][0] for option, key in RANKINGS.items() if option in named}
+        if task == QUANTILES:
+            return quantile_columns(frame, named["--quantiles"], self.quantile_levels)
+        return next(iter(named.get("--estimate", ())), None)
+
+    def _horizons(self, table: TextTable | TypedTable) -> dict[str, object]:
+        """The times and the training outcomes: those given, or else a forest's own."""
+        options = dict(table.options) if isinstance(table, TypedTable) else {}
+        if self.eval_time:
+            options["eval_time"] = self.eval_time
+        if (path := self.censoring) is not None:
+            assert self.truth is not None
+            part = self.censoring_part or (self.part if path.resolve() == self.file.resolve() else None)
+            form = self._form if format_of(path, TextFormat(), None) == TEXT else TextFormat()
+            try:
+                options["censoring"] = training_outcomes(path, form, part, [self.truth])
+            except InputError as error:
+                raise InputError(str(error).replace("--object", "--censoring-object")) from error
+        return options
+
+    def _checked_settings(self, metrics: Sequence[Metric]) -> Mapping[str, Hashable]:
+        known = sorted({name for metric in metrics for name in metric.options} - set(_OWN_OPTIONS))
         for name in self.settings:
             if name not in known:
-                advice = "Use --event." if name == "event_level" else nearest(name, known) if known else ""
+                own = _OWN_OPTIONS.get(name)
+                advice = f"Use {own}." if own else nearest(name, known) if known else ""
                 raise InputError(
                     f"--option names {name!r}, which none of these metrics takes. {advice}".strip()
                 )
-        return dict(self.settings)
+        return self.settings

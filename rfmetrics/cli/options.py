@@ -1,30 +1,34 @@
 """The options that say what to score. `rfmetrics score` and `python -m parity check` share them."""
 
 import codecs
-import csv
-import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeAlias
 
 import click
 
+from rfmetrics.cli.columns import between_commas
 from rfmetrics.files.cells import Label, plain_values
 from rfmetrics.files.layout import SEPARATORS, UTF_8
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command: TypeAlias = Callable[..., None]
 
 
 def _names(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    """Names between commas. Double quotes protect one that holds a comma."""
-    lists = (next(csv.reader(io.StringIO(text), skipinitialspace=True), [""]) for text in given)
-    names = tuple(name.strip() for names in lists for name in names or [""])
+    names = tuple(name for text in given for name in between_commas(text))
     if "" in names or len(set(names)) < len(names):
         raise click.BadParameter(f"{','.join(given)!r} has an empty or a repeated name.")
     return names
 
 
-def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+def _numbers(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, _names(ctx, option, given)))
+    except ValueError:
+        raise click.BadParameter(f"write {','.join(given)!r} as numbers between commas.") from None
+
+
+def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Label]:
     settings: dict[str, Label] = {}
     for text in given:
         name, _, value = text.partition("=")
@@ -52,17 +56,47 @@ def _encoding(ctx: click.Context, option: click.Parameter, given: str) -> str:
     return UTF_8 if codecs.lookup(given).name in (UTF_8, "utf-8-sig") else given
 
 
-def _listed(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
-    return click.option(name, metavar=f"{metavar},...", multiple=True, callback=_names, help=help)
+def _listed(name: str, metavar: str, help: str, numbers: bool = False) -> Callable[[Command], Command]:
+    callback = _numbers if numbers else _names
+    return click.option(name, metavar=f"{metavar},...", multiple=True, callback=callback, help=help)
 
 
-_SHARED: tuple[Callable[[Any], Any], ...] = (
+_SHARED: tuple[Callable[[Command], Command], ...] = (
     click.argument("file", type=click.Path(path_type=Path)),
     click.option("--object", "part", metavar="NAME", help="R files: the object to score, as in fit$pred."),
-    click.option("--truth", metavar="COL", required=True, help="The observed classes or numbers."),
+    click.option(
+        "--truth",
+        metavar="COL",
+        help="The observed classes or numbers. Survival: TIME,STATUS or a Surv column.",
+    ),
+    click.option(
+        "--truth-in",
+        type=click.Choice(["rows", "columns"]),
+        help="FILE is a confusion table, with the truth on this axis.",
+    ),
     click.option("--estimate", metavar="COL", help="The predicted classes or numbers."),
-    _listed("--prob", "COL", "A probability for each class, in level order; with two classes, the event's."),
-    _listed("--by", "COL", "Score each group apart."),
+    _listed(
+        "--prob",
+        "COL",
+        "A probability for each class, in level order; with two classes, the event's. FIRST:LAST is a range.",
+    ),
+    click.option("--risk", metavar="COL", help="Survival: a score that is higher for an earlier event."),
+    click.option("--pred-time", metavar="COL", help="Survival: the predicted time."),
+    click.option("--linear-pred", metavar="COL", help="Survival: the linear predictor."),
+    _listed("--survival", "COL", "Survival: its probability at each --eval-time, or one column of curves."),
+    _listed("--eval-time", "TIME", "Survival: the times of those columns, ascending.", numbers=True),
+    click.option(
+        "--censoring",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="Survival: the training set, whose --truth gives the censoring weights.",
+    ),
+    click.option("--censoring-object", "censoring_part", metavar="NAME", help="The --object of that file."),
+    _listed("--quantiles", "COL", "A predicted quantile for each level, or R's quantile_pred column."),
+    _listed("--quantile-levels", "LEVEL", "The levels of those columns, ascending.", numbers=True),
+    click.option("--sensitive", metavar="COL", help="Fairness: the groups to compare."),
+    _listed("--by", "COL", "Score each group apart.  [default: a grouped tibble's]"),
+    click.option("--pool", is_flag=True, help="Score all rows together, though R had grouped them."),
     click.option("--weights", metavar="COL", help="Case weights."),
     _listed(
         "--metrics", "NAME", "In R's or Python's spelling; see `rfmetrics list`.  [default: the usual ones]"

@@ -6,38 +6,42 @@ import json
 import math
 import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import TypeAlias
 
 import pandas as pd
 
 from rfmetrics.cli.messages import printable
 from rfmetrics.rbase.missing import is_nan
 
+#: A number, text, a logical, or None for NA.
+Cell: TypeAlias = str | int | float | None
+
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def _value(cell: Any) -> Any:
-    """A number, text, a logical, or None for NA."""
+def _value(cell: object) -> Cell:
     cell = cell.item() if hasattr(cell, "item") else cell
     if pd.isna(cell):
         return cell if isinstance(cell, float) and is_nan(cell) else None
     return cell if isinstance(cell, str | int | float) else str(cell)
 
 
-def _cells(column: pd.Series) -> list[Any]:
+def _cells(column: pd.Series) -> list[Cell]:
     if column.dtype.kind != "f":
         return list(map(_value, column.astype(object).where(column.notna(), None)))
     values = list(map(_value, column.array))
     # One NA turns a key of whole numbers into floats.
     is_key = not str(column.name).startswith(".")
-    return [int(x) if is_key and x is not None and x.is_integer() and abs(x) < 1e15 else x for x in values]
+    return [
+        int(x) if is_key and isinstance(x, float) and x.is_integer() and abs(x) < 1e15 else x for x in values
+    ]
 
 
-def _rows(table: pd.DataFrame) -> list[list[Any]]:
+def _rows(table: pd.DataFrame) -> list[list[Cell]]:
     return [list(row) for row in zip(*(_cells(column) for _, column in table.items()), strict=True)]
 
 
-def spelled(value: Any, digits: int | None = None) -> str:
+def spelled(value: Cell, digits: int | None = None) -> str:
     """As R spells it. Without `digits`, a number reads back exactly."""
     if value is None or isinstance(value, bool):
         return "NA" if value is None else str(value).upper()
@@ -78,7 +82,7 @@ class _Bare(float):
         return self.text
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: Cell) -> str | _Bare:
     if isinstance(value, str):  # the apostrophe makes a spreadsheet take it as text
         is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
         return "'" * is_formula + value

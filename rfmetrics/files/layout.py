@@ -7,7 +7,7 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -51,15 +51,23 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def find_table(path: Path, wanted: Wanted, separator: str | None, encoding: str) -> tuple[Layout, pa.Buffer]:
+def _head(text: pa.Buffer) -> list[str]:
+    return list(islice(io.TextIOWrapper(pa.BufferReader(text), UTF_8, newline=""), HEAD_LINES))
+
+
+def likely_names(path: Path, text: pa.Buffer, hints: Collection[str], separator: str | None) -> list[str]:
+    """The names on the first line that has the most of the `hints`."""
+    return _best(_candidates(path, _head(text), separator), hints).names
+
+
+def find_table(
+    path: Path, text: pa.Buffer, wanted: Wanted, separator: str | None
+) -> tuple[Layout, pa.Buffer]:
     """The layout, and the text below the header: the first line that names every wanted column."""
-    text = _read(path, encoding)
-    head = list(islice(io.TextIOWrapper(pa.BufferReader(text), UTF_8, newline=""), HEAD_LINES))
-    line, separator, names = _find_header(
-        path, head, wanted, [separator] if separator else SEPARATORS.values()
-    )
+    head = _head(text)
+    line, separator, names = _find_header(path, _candidates(path, head, separator), wanted)
     found = resolve_columns(wanted, names, path)
-    rows = [row for row in _records(head[line:], separator) if any(row)]
+    rows = [row for row in records(head[line:], separator) if any(row)]
     if len(head) == HEAD_LINES:  # the last may be cut short
         rows = rows[:-1] or rows
     # Between commas, a bare extra field could be half a number.
@@ -70,7 +78,7 @@ def find_table(path: Path, wanted: Wanted, separator: str | None, encoding: str)
     return Layout(path, line, separator, names, positions, width), text[len("".join(head[:line]).encode()) :]
 
 
-def _read(path: Path, encoding: str) -> pa.Buffer:
+def read_text(path: Path, encoding: str) -> pa.Buffer:
     """The file as UTF-8, without its byte-order mark."""
     if unpack := _UNPACKERS.get(path.suffix.lower()):
         packed = path.read_bytes()
@@ -93,8 +101,8 @@ def _read(path: Path, encoding: str) -> pa.Buffer:
     return text[3:] if text[:3].to_pybytes() == codecs.BOM_UTF8 else text
 
 
-def _records(lines: list[str], separator: str) -> list[list[str]]:
-    """A look at the first lines, of any width. What is wrong with them is reported when the rows are read."""
+def records(lines: list[str], separator: str) -> list[list[str]]:
+    """A look at a few lines, of any width. What is wrong with them is left for their reader to report."""
     text = str(unescaped(pa.py_buffer("".join(lines).encode()), separator), UTF_8)
     bare = (line.strip() if separator == " " else line for line in io.StringIO(text, newline=""))
     with suppress(csv.Error):
@@ -104,19 +112,23 @@ def _records(lines: list[str], separator: str) -> list[list[str]]:
     return [[]]
 
 
-def _find_header(path: Path, head: list[str], wanted: Wanted, separators: Iterable[str]) -> _Header:
+def _candidates(path: Path, head: list[str], given: str | None) -> list[_Header]:
     if any("\0" in line for line in head):
         raise InputError(
             f"{path} holds zero bytes, so it is not text. If it is UTF-16, say so with --encoding."
         )
     candidates = [
-        _Header(number, separator, _records([line], separator)[0])
-        for separator in separators
+        _Header(number, separator, records([line], separator)[0])
+        for separator in ([given] if given else SEPARATORS.values())
         for number, line in enumerate(head, 1)
         if line.strip()
     ]
     if not candidates:
         raise InputError(f"{path} is empty. It needs a header line, and a row for each case.")
+    return candidates
+
+
+def _best(candidates: list[_Header], wanted: Collection[str]) -> _Header:
     folded = {name.casefold() for name in wanted}
 
     # Near misses count, to find the line to complain of. A title may name the columns, so spaces come last.
@@ -125,7 +137,11 @@ def _find_header(path: Path, head: list[str], wanted: Wanted, separators: Iterab
         several, spaced = len(header.names) > 1, header.separator == " "
         return len(alike), several and not spaced, spaced and set(wanted) <= set(header.names), several
 
-    best = max(candidates, key=merit)
+    return max(candidates, key=merit)
+
+
+def _find_header(path: Path, candidates: list[_Header], wanted: Wanted) -> _Header:
+    best, folded = _best(candidates, wanted), {name.casefold() for name in wanted}
     if not set(wanted) <= set(best.names):
         exact = (
             own for own in candidates if set(wanted) <= set(own.names) and own.separator == best.separator

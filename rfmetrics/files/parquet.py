@@ -81,6 +81,12 @@ def _parts(path: Path, wanted: Wanted, keys: Mapping[str, Hashable], size: float
     return [_Part(path.resolve(), run, columns, own_keys) for run in runs or [[]]]
 
 
+def parquet_names(path: Path) -> list[str]:
+    """The file's columns, and those that its folders give."""
+    with _opened(path) as file:
+        return list(dict.fromkeys([*file.schema_arrow.names, *_folder_keys([path])[0]]))
+
+
 def read_parquet(path: Path, wanted: Wanted) -> Frame:
     """Only the wanted columns."""
     (part,) = _parts(path, wanted, _folder_keys([path])[0], np.inf)

@@ -48,9 +48,11 @@ class TextFormat:
 class TextTable:
     """Text does not say which columns hold numbers, so the caller does."""
 
-    def __init__(self, path: Path, wanted: Wanted, form: TextFormat, classes: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path, text: pa.Buffer, wanted: Wanted, form: TextFormat, classes: Sequence[str]
+    ) -> None:
         self._form, self._stated = form, classes
-        self._layout, body = find_table(path, wanted, form.separator, form.encoding)
+        self._layout, body = find_table(path, text, wanted, form.separator)
         columns, self._lines, _ = read_rows(self._layout, body)
         self._cells = {name: columns[position] for name, position in self._layout.positions.items()}
         self._gaps = {"", *(form.na if form.na is not None else {"NA"}.difference(classes))}

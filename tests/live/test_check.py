@@ -47,7 +47,8 @@ def run(tmp_path):
         ),
         (TWO, "--truth y --prob no,yes --metrics get.pr.auc,get.brier.error --option normalized=FALSE"),
         (TWO, "--truth w --estimate yes --task numbers"),
-        (ys.hpc_cv[::20].to_csv(), "--truth obs --prob VF,F,M,L --levels VF,F,M,L --metrics roc_auc,get.auc"),
+        (",a,b\na,5,1\nb,2,7\n", "--truth-in rows --event b --metrics sens,kap"),
+        (ys.hpc_cv[::20].to_csv(), "--truth obs --prob VF:L --levels VF,F,M,L --metrics roc_auc,get.auc"),
         (TWO.replace("\nno,", '\n"""); stop(""",'), "--truth y --estimate p"),
     ],
     ids=lambda value: value if value.startswith("--") else "",
@@ -81,13 +82,17 @@ def test_any_other_difference_fails(run, monkeypatch):
     [
         ("--truth y --estimate p --metrics sens", "--event yes"),
         ("--truth y --prob no,yes --metrics get.auc --weights w", "weights"),
+        ("--truth y --estimate p --metrics gmean", "R has no gmean"),
+        ("--truth y --estimate p --sensitive g", "such as demographic_parity"),
+        ("--truth w,dead --risk yes", "such as get.cindex"),
+        ("--truth w --quantiles yes,no --quantile-levels .1,.9", "such as weighted_interval_score"),
         ("--truth y --estimate p --metrics mcc", "has no mcc"),
     ],
 )
 def test_what_r_cannot_be_asked_is_one_line(run, monkeypatch, options, message):
     exports = live_r().exports
     monkeypatch.setattr(live_r(), "exports", lambda package: exports(package) - {"mcc_vec"})
-    result = run(TWO, options)
+    result = run(TWO.replace("\n", ",1\n").replace("g,1", "g,dead"), options)
     assert result.exit_code == 1
     assert message in result.stderr
     assert result.stderr.count("\n") == 1

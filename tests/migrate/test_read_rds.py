@@ -53,7 +53,7 @@ def test_a_forest_on_the_command_line(score):
     )
     want = rf.read_rds(FROM_R / "rfq_performance.rds")
     assert got == pytest.approx([want["sens"], want["auc"]], rel=1e-12)
-    assert "read_rds" in score.error(FROM_R / "survival.rds", "--truth yvar --estimate predicted")
+    assert "--risk" in score.error(FROM_R / "survival.rds", "--truth yvar --estimate predicted")
     assert "neither" in score.error(FROM_R / "types.rds", "--truth a --estimate b")
 
 

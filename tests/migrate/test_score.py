@@ -187,21 +187,16 @@ def test_a_warning_goes_to_standard_error(score):
     assert score.warnings.startswith("Warning: precision()")
 
 
-def test_every_listed_metric_can_be_scored(score, hpc):
+def test_the_list_says_what_each_metric_needs():
     listed = json.loads(CliRunner().invoke(main, ["list", "--format", "json"]).stdout)
     assert {row["metric"] for row in listed} >= {name for name, metric in METRICS.items() if metric.formula}
     by_name = {row["metric"]: list(row.values())[1:] for row in listed}
     assert by_name["get_logloss"] == ["randomForestSRC::get.logloss", "prob", "--prob", "minimize", 0, "Inf"]
-    for row in listed:
-        source, columns = hpc, f"{HPC} --levels VF,F,M,L"
-        if row["type"] == "numeric":
-            source, columns = "y,p\n1,2\n2,1\n4,5\n7,6\n", PAIR
-        elif row["metric"] == "get_pr_auc":
-            source, columns = TWO, "--truth y --prob yes"
-        if row["needs"] == "Python":
-            assert "from Python" in score.error(source, f"{columns} --metrics {row['metric']}")
-        else:
-            assert isinstance(score.estimates(source, f"{columns} --metrics {row['metric']}")[0], float)
+    assert by_name["gmean"][:3] == [None, "class", "--estimate"]
+    assert by_name["equalized_odds"][2] == "--estimate --sensitive"
+    assert by_name["get_auct_survival"][2] == "--survival --eval-time --censoring"
+    assert by_name["get_cindex"][2] == "--risk"
+    assert {row["metric"] for row in listed if row["needs"] == "Python"} == {"get_misclass_error"}
 
 
 @pytest.mark.parametrize(

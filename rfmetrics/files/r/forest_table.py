@@ -1,0 +1,49 @@
+"""A saved forest as a table to score: out of bag where it has both kinds of prediction."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.inputs.forests import predictions
+from rfmetrics.inputs.outcomes import Surv
+from rfmetrics.inputs.survival_forests import read_forest
+from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries.rows import Array
+from rfmetrics.typing import ForestResult
+
+
+class _Steps(NamedTuple):
+    """One subject's curve, in the shape of scikit-survival's step functions."""
+
+    x: Array
+    y: Array
+    a: float = 1.0
+    b: float = 0.0
+
+
+def forest_table(forest: ForestResult, path: Path) -> tuple[pd.DataFrame, dict[str, object]]:
+    """``yvar``, ``class`` or ``survival``, and ``predicted`` or a column for each class.
+
+    Beside it are the options that the forest settles for metrics of survival curves.
+    """
+    columns, options = {"yvar": forest["yvar"]}, dict[str, object]()
+    if forest.get("time.interest") is not None:
+        outcomes, survival, grid, training = read_forest(forest, str(path))
+        curves = np.fromiter((_Steps(grid, own) for own in survival), object, len(survival))
+        columns = {"yvar": Surv(*outcomes.T), "survival": curves}
+        options = {"eval_time": grid, "censoring": training}
+    elif np.ndim(forest["yvar"]) != 1:
+        raise InputError(
+            f"{path} is not a classification, regression or survival forest. Use rf.read_rds() in Python."
+        )
+    elif any(forest.get(name) is not None for name in ("class", "class.oob")):
+        columns["class"] = predictions(forest, "class", str(path))
+    predicted = predictions(forest, "predicted", str(path))
+    if np.ndim(predicted) == 1:
+        predicted = pd.DataFrame({"predicted": np.asarray(predicted)})
+    if any(len(column) != len(predicted) for column in columns.values()):
+        raise InputError(f"The components of {path} differ in length. Save them from one forest.")
+    parts = pd.DataFrame(columns), pd.DataFrame(predicted)
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1), options
