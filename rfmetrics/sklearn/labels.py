@@ -1,18 +1,16 @@
 """What scikit-learn does to `y` on its way to a scorer."""
 
-from typing import Any
-
 from rfmetrics.inputs.labels import Labels, as_labels
 from rfmetrics.inputs.levels import listed_levels
 from rfmetrics.rbase.conditions import InputError
 
 
-def recoding(model: Any) -> str | None:
+def recoding(model: object) -> str | None:
     """If `model` is a stand-in that an estimator scores on its own codes for `y`: the cause and the fix."""
     name = type(model).__name__
     if name == "_IdentityClassifier":
         cause = "RidgeClassifierCV recodes `y` when it has no `cv`. Give it one, such as cv=5."
-        if len(model.classes_) < 2:
+        if len(getattr(model, "classes_", ())) < 2:
             raise InputError(f"Two classes reach the scorer as one: {cause}")
         return cause
     # The stand-in is never fitted, and `multi_class` went in the release that stopped recoding.

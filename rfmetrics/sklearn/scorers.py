@@ -1,25 +1,34 @@
 """Our metrics as scikit-learn's scorers."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from rfmetrics.containers.column import Column
 from rfmetrics.engine.metric import Metric, Options, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.source import Member
-from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB
+from rfmetrics.inputs.censoring import censoring_curve
+from rfmetrics.inputs.groups import groups_in
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
-from rfmetrics.inputs.survival_kinds import RISK
+from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.options import choice
+from rfmetrics.inputs.quantiles import QUANTILE, as_quantile_levels
+from rfmetrics.inputs.survival_curves import as_times
+from rfmetrics.inputs.survival_kinds import INTEGRATED, RISK, STATIC
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
+from rfmetrics.sklearn.models import Model, Predicts, declared_scale, features, quantiles, survival_curves
 from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
-from rfmetrics.sklearn.scores import score, worst_score
+from rfmetrics.sklearn.scores import Fold, score, score_probabilities, worst_score
 from rfmetrics.summaries.rows import Array
-from rfmetrics.typing import MetricLike
+from rfmetrics.typing import IntoLabels, IntoNumbers, IntoOutcomes, MetricLike
 from rfmetrics.yardstick.estimators import PER_CLASS
+
+if TYPE_CHECKING:
+    from sklearn.utils.metadata_routing import MetadataRequest
 
 _SWALLOWED_REFUSAL = r"(?s)Scoring failed\..*\nrfmetrics\.InputError: "
 
@@ -27,18 +36,16 @@ _SWALLOWED_REFUSAL = r"(?s)Scoring failed\..*\nrfmetrics\.InputError: "
 class Scorer:
     """What `scorer` returns. scikit-learn calls it as ``scorer(model, X, y, sample_weight=None)``."""
 
-    def __init__(self, metric: MetricLike, options: Options) -> None:
+    def __init__(self, metric: MetricLike, options: Options, predicts: Predicts | None = None) -> None:
         self._metric, self._options = metric, options
+        self._predicts = None if predicts is None else choice(predicts, "predicts", get_args(Predicts))
         self._is_set = isinstance(metric, MetricSet) and not isinstance(metric, MetricFunction)
         self._weights_request: bool | str | None = None
-        for member, own in self._members():
-            if own.get("estimator") == PER_CLASS:
-                raise InputError("`metric` gives a value for each class, not one number. Score its average.")
-            if member.kind not in (CLASS, PROB, ORDERED_PROB, NUMERIC, RISK) or member.within is not None:
-                raise InputError(
-                    f"`metric` holds {member.name}(), which needs more than a model's classes, probabilities or "
-                    "numbers. Call it in a function of (model, X, y), and pass that as `scoring`."
-                )
+        members = self._members()
+        for member in members:
+            _check_one_number(*member)
+        if predicts is not None and not any(_ranks_subjects(member) for member, _ in members):
+            raise InputError("`predicts` is for metrics of a survival model's risks or times. Leave it out.")
 
     def _members(self) -> list[Member]:
         metrics = (
@@ -46,12 +53,26 @@ class Scorer:
             if isinstance(self._metric, MetricSet)
             else MetricSet(metrics_of(self._metric, "metric"))
         )
-        return metrics.members(self._options)
+        options = dict(self._options)
+        if metrics.metrics[0].kind != QUANTILE or "quantile_levels" not in options:
+            return metrics.members(options)
+        levels = {"quantile_levels": options.pop("quantile_levels")}  # a user's own metric need not take them
+        return [(metric, {**own, **levels, **metric.presets}) for metric, own in metrics.members(options)]
 
-    def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
+    def __call__(
+        self,
+        model: Model,
+        X: object,
+        y: IntoLabels | IntoNumbers | IntoOutcomes,
+        sample_weight: IntoNumbers | None = None,
+    ) -> float | dict[str, float]:
         members = self._members()
         try:
-            values = _scores(members, model, X, y, sample_weight)
+            folds = [_fold(metric, X, sample_weight) for metric, _ in members]
+            if members[0][0].kind.family == "classification":
+                values = _classifier_scores(members, folds, model, X, y)
+            else:
+                values = _other_scores(members, folds, model, X, y, self._predicts)
         except InputError:
             # A search would make a warning of the refusal, score every candidate NaN, and choose the first.
             warnings.filterwarnings("error", _SWALLOWED_REFUSAL, UserWarning)
@@ -70,13 +91,17 @@ class Scorer:
     _sign = 1
 
     @property
-    def _kwargs(self) -> dict[str, Any]:
+    def _kwargs(self) -> dict[str, object]:
         """`pos_label` is the class whose probability the threshold applies to."""
         event = self._members()[0][1].get("event_level")
         return {"pos_label": None if event in ("first", "second") else event}
 
     def _score_func(
-        self, y: Any, predicted: Any, sample_weight: Any = None, pos_label: object = None
+        self,
+        y: IntoLabels,
+        predicted: IntoLabels,
+        sample_weight: IntoNumbers | None = None,
+        pos_label: object = None,
     ) -> float:
         metric, options = self._members()[0]
         if self._is_set or metric.kind != CLASS:
@@ -84,9 +109,14 @@ class Scorer:
                 f"`scoring` is {self!r}, but a threshold is tuned on one metric of predicted classes, not on a "
                 "set or on probabilities. Use rf.scorer(ys.j_index), or the like."
             )
+        if (column := metric.presets.get("case_weights", metric.within)) is not None:
+            raise InputError(
+                f"`scoring` is {self!r}, which needs the column {column!r}, but the tuner shows a scorer no `X`. "
+                "Search over FixedThresholdClassifier's threshold with GridSearchCV."
+            )
         names = "y", "classes_"
         truth, estimate = shared_levels(as_labels(y, names[0]), as_labels(predicted, names[1]), names)
-        value = _class_score(metric, options, truth, estimate.codes, sample_weight)
+        value = _class_score(metric, options, truth, estimate.codes, Fold(sample_weight))
         # No warning: the lowest threshold always predicts one class.
         return worst_score(metric) if np.isnan(value) else value
 
@@ -95,7 +125,7 @@ class Scorer:
         self._weights_request = sample_weight
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> "MetadataRequest":
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=repr(self))
@@ -115,20 +145,104 @@ class Scorer:
         )
 
 
-def _scores(members: list[Member], model: Any, X: Any, y: Any, weights: Any) -> list[float]:
-    if members[0][0].kind in (NUMERIC, RISK):
-        predicted = model.predict(X)
-        return [score(metric, options, y, predicted, weights) for metric, options in members]
-    truth, classes = on_shared_levels(y, model)
-    recoded = recoding(model)
+def _ranks_subjects(metric: Metric) -> bool:
+    return metric.kind.family == "survival" and not metric.kind.takes_columns
+
+
+def _check_one_number(metric: Metric, options: Options) -> None:
+    """Refuse, before any fit, options that would give several numbers, or let each model choose its own test."""
+    if options.get("estimator") == PER_CLASS:
+        raise InputError("`metric` gives a value for each class, not one number. Score its average.")
+    if metric.kind == QUANTILE:
+        if options.get("quantile_levels") is None:
+            raise InputError(
+                f"{metric.name}() needs `quantile_levels`, so that all models are scored at the same. Give the level "
+                "of each column that they predict, as in quantile_levels=[0.1, 0.5, 0.9]."
+            )
+        as_quantile_levels(options["quantile_levels"], "quantile_levels")
+    if metric.kind.weigh is None:
+        return
+    if (
+        options.get("eval_time") is None
+        or options.get("censoring") is None
+        or options.get("weight_censored") is not None
+    ):
+        raise InputError(
+            f"{metric.name}() needs `eval_time` and `censoring`, which hold for any fold, and no `weight_censored`. "
+            "Give the times to score and the training outcomes, as in eval_time=[365], censoring=y."
+        )
+    censoring_curve(options["censoring"], "censoring")
+    if len(as_times(options["eval_time"], "eval_time")) > 1 and metric.kind != INTEGRATED:
+        raise InputError(
+            f"{metric.name}() gives a value for each `eval_time`, not one number. Give one time, tweak it for each, "
+            "or use ys.brier_survival_integrated."
+        )
+
+
+def _fold(metric: Metric, X: object, weights: object) -> Fold:
+    """The columns that a metric names are those of `X`. As in a set, a tweak's weights win."""
+    if (name := metric.presets.get("case_weights")) is not None:
+        weights = features(X, name, "case_weights").column(name, "case_weights")
+    elif "case_weights" in metric.presets:
+        weights = None
+    if metric.within is None:
+        return Fold(weights)
+    return Fold(weights, groups_in(features(X, metric.within, "by"), [metric.within]))
+
+
+def _other_scores(
+    members: list[Member], folds: list[Fold], model: Model, X: object, y: object, predicts: Predicts | None
+) -> list[float]:
+    takes_curves = [metric.kind.takes_columns for metric, _ in members]
+    curves = survival_curves(model, X) if any(takes_curves) else None
+    predicted = None if all(takes_curves) else model.predict(X)
     scores = []
-    if for_classes := [member for member in members if member[0].kind == CLASS]:
-        codes = predicted_classes(model, X, classes)
-        scores += [_class_score(*member, truth, codes, weights, recoded) for member in for_classes]
-    if for_scores := [member for member in members if member[0].kind != CLASS]:
-        prob = by_level(probabilities(model, X), classes, truth.levels)
-        scores += [_class_score(*member, truth, prob, weights, recoded) for member in for_scores]
+    for (metric, options), fold in zip(members, folds, strict=True):
+        estimate = curves if metric.kind.takes_columns else predicted
+        if _ranks_subjects(metric):
+            estimate = _oriented(metric, model, predicted, predicts)
+        elif metric.kind == QUANTILE:
+            estimate = quantiles(predicted, options)
+            if estimate.dtype.labels == tuple(
+                options["quantile_levels"]
+            ):  # nothing to impute, even from one level
+                options = {**options, "quantile_estimate_nas": "drop"}
+        scores.append(score(metric, options, y, estimate, fold))
     return scores
+
+
+def _oriented(metric: Metric, model: Model, predicted: object, stated: Predicts | None) -> Array:
+    """Times for a static metric, and risks for the others. Taking one for the other would prefer the worst model."""
+    name, declared = type(model).__name__, declared_scale(model)
+    if stated and declared and stated != declared:
+        raise InputError(f"`predicts` is {stated!r}, but this {name} predicts a {declared}. Leave it out.")
+    if (scale := stated or declared or ("risk" if metric.kind == RISK else None)) is None:
+        raise InputError(
+            f"This {name} does not say what it predicts. Give the scorer predicts='risk' if that is higher for an "
+            "earlier event, or predicts='time'."
+        )
+    values, wanted = (
+        as_numbers(predicted, "model.predict(X)", logical=False),
+        "time" if metric.kind == STATIC else "risk",
+    )
+    if scale != wanted and metric.function is None:  # ours only rank
+        raise InputError(
+            f"{metric.name}() scores a {wanted}, but this {name} predicts a {scale}. Use another metric."
+        )
+    return values if scale == wanted else np.negative(values, dtype=np.float64)
+
+
+def _classifier_scores(
+    members: list[Member], folds: list[Fold], model: Model, X: object, y: object
+) -> list[float]:
+    truth, classes = on_shared_levels(y, model)
+    recoded, takes_prob = recoding(model), [metric.kind.takes_columns for metric, _ in members]
+    codes = np.empty(0) if all(takes_prob) else predicted_classes(model, X, classes)
+    prob = by_level(probabilities(model, X), classes, truth.levels) if any(takes_prob) else np.empty(0)
+    return [
+        _class_score(metric, options, truth, prob if metric.kind.takes_columns else codes, fold, recoded)
+        for (metric, options), fold in zip(members, folds, strict=True)
+    ]
 
 
 def _class_score(
@@ -136,7 +250,7 @@ def _class_score(
     options: Options,
     truth: Labels,
     estimate: Array,
-    weights: Any,
+    fold: Fold,
     recoded: str | None = None,
 ) -> float:
     """Score codes or probabilities. Where the event is in doubt, only a metric that needs none goes ahead."""
@@ -144,34 +258,42 @@ def _class_score(
         options = {**options, "event_level": None}
     truth = anonymous(truth) if recoded else with_two_levels(truth, options.get("event_level"))
     observed = truth.coded.column()
-    if metric.kind == CLASS:
-        predicted: Column | Array = Labels(estimate, truth.levels).coded.column()
-    else:
-        predicted = by_level(estimate, np.arange(estimate.shape[1]), truth.levels)
+
+    def scored() -> float:
+        if metric.kind == CLASS:
+            return score(metric, options, observed, Labels(estimate, truth.levels).coded.column(), fold)
+        prob = by_level(estimate, np.arange(estimate.shape[1]), truth.levels)
+        return score_probabilities(metric, options, observed, prob, fold)
+
     if doubt is None:
-        return score(metric, options, observed, predicted, weights)
+        return scored()
     refusal = InputError(f"{metric.name}() must know which class is which, but {doubt}")
     if metric.function is get_pr_auc:  # it would choose an event, not ask for one
         raise refusal
     try:
-        return score(metric, options, observed, predicted, weights)
+        return scored()
     except InputError as cause:
         raise refusal from cause
 
 
-def scorer(metric: MetricLike, **options: object) -> Scorer:
+def scorer(metric: MetricLike, *, predicts: Predicts | None = None, **options: object) -> Scorer:
     """A metric as a scikit-learn scorer, for ``scoring=``. A metric set gives a score for each member.
 
     Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|. A model
     whose value is undefined, or that leaves a row without a prediction, gets the worst score in the metric's range.
 
     `options` go to the metric. If `y` is a factor its first level is the event, as in R; with plain labels,
-    a metric that depends on the event needs ``event_level=``. Sample weights are case weights. `get_cindex`
-    takes the model's predictions as risks; other survival metrics, and quantile and fairness ones, are refused.
+    a metric that depends on the event needs ``event_level=``. Sample weights are case weights. The column
+    that a fairness metric compares across is one of `X`. A quantile metric needs ``quantile_levels=``, the level
+    of each column that the model predicts.
+
+    Metrics of survival curves call ``predict_survival_function``, and need ``eval_time=`` and ``censoring=``. The
+    others call ``predict``. scikit-survival's models say whether that is a "risk" or a "time"; `predicts` says so
+    for any other, of which only `get_cindex` assumes a risk.
 
     >>> from sklearn.dummy import DummyClassifier
     >>> X, y = np.zeros((4, 1)), ["no", "no", "no", "yes"]
     >>> scorer(ys.brier_class)(DummyClassifier().fit(X, y), X, y)
     -0.1875
     """
-    return Scorer(metric, options)
+    return Scorer(metric, options, predicts)

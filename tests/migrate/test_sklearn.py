@@ -92,8 +92,6 @@ def test_a_pipeline_in_a_search_stands_for_its_forest():
         (lambda: rf.scorer(ys.sens)(forest(TWO), X, TWO), "event_level="),
         (lambda: rf.scorer(ys.average_precision)(forest(TWO), X, TWO), "event_level="),
         (lambda: rf.scorer(ys.roc_curve), "single number"),
-        (lambda: rf.scorer(ys.equal_opportunity("sex")), "function of"),
-        (lambda: rf.scorer(ys.concordance_survival), "function of"),
         (lambda: rf.scorer(rf.bootstrap(ys.accuracy)), "not a metric"),
         (lambda: rf.scorer(rf.per_class(ys.sens)), "one number"),
     ],
