@@ -239,7 +239,7 @@ def two_resamples(subject):
     """What the bootstrap makes of drawing each row `w` times, and of drawing each once."""
     bootstrap(subject)
     plan, counts = planned(subject), np.array([DATA.w, DATA.w**0], np.int64)
-    return numbers(score_counts([plan.quiet()], [plan.rows], counts))
+    return numbers(score_counts([plan.quiet()], [plan.rows.take(np.arange(len(DATA)))], counts))
 
 
 def table():
