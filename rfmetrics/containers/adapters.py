@@ -18,12 +18,12 @@ Adapter = Callable[[Any, str], Column | Partitioned]
 
 def adapt(x: object, name: str) -> Column | Partitioned:
     """Read the argument `name`: a vector, a matrix, a raster or a frame."""
-    return _adapter(type(x))(x, name)
+    return adapter_for(type(x))(x, name)
 
 
 def column_of(x: object, name: str) -> Column:
     """`adapt`, for a function that needs its rows in memory."""
-    column = x if type(x) is Column else _adapter(type(x))(x, name)
+    column = x if type(x) is Column else adapter_for(type(x))(x, name)
     if type(column) is not Column:
         raise InputError(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
     return column
@@ -51,7 +51,7 @@ def ungrouped(x: object, by: object = None) -> tuple[object, object]:
         return x, [key for key in keys if key not in lost] or None
     if isinstance(x, pd.api.typing.DataFrameGroupBy):
         return x.obj, [None] if x.keys is None else x.keys
-    if _library(type(x)) == "dask" and type(x).__name__ == "GroupBy":
+    if type(x).__name__ == "GroupBy" and _library(type(x)) == "dask":
         return x.obj, x.by  # type: ignore[attr-defined]
     return x, None
 
@@ -112,5 +112,5 @@ def _xarray_column(x: Any, name: str) -> Column | Partitioned:
     return from_xarray.xarray_column(x, name) if x.chunks is None else from_dask.lazy_xarray_column(x)
 
 
-_adapter: Callable[[type], Adapter] = lru_cache(maxsize=256)(_find_adapter)
+adapter_for: Callable[[type], Adapter] = lru_cache(maxsize=256)(_find_adapter)
 _frame_adapter: Callable[[type], Callable[[Any], Frame] | None] = lru_cache(maxsize=256)(_find_frame_adapter)

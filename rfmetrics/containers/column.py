@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from rfmetrics.containers.frame import Frame
     from rfmetrics.containers.row_arrays import RowArray
 
+_HEAD = 4096  # so many rows usually hold every code
+
 
 class Order(IntEnum):
     """What is known of the order of some labels."""
@@ -108,7 +110,9 @@ class Column:
     @property
     def row_axes(self) -> Layout:
         """The layout less the axis of a matrix's columns."""
-        return self.layout if len(self.layout) < 2 or len(self.shape) == 1 else self.layout[:1]
+        return (
+            self.layout if isinstance(self.values, np.ndarray) and self.values.ndim == 1 else self.layout[:1]
+        )
 
     def described(self, names: Sequence[Hashable] | None, layout: Layout) -> "Column":
         """The same values under other names and another layout."""
@@ -169,7 +173,7 @@ def recode(codes: Array, new_codes: Array | Sequence[int], count: int) -> Array:
 def occurring(codes: Array, count: int) -> Array:
     """Which of so many codes some row holds."""
     present = np.zeros(count + 1, bool)  # the last stands for missing
-    for part in blocks.slices(len(codes)):
+    for part in [slice(_HEAD)] + (blocks.slices(len(codes)) if len(codes) > _HEAD else []):
         present[codes[part].astype(np.intp, copy=False)] = True
         if np.count_nonzero(present[:-1]) == count:
             break

@@ -26,6 +26,10 @@ _NUMERIC = ("integer", "floating", "mixed-integer-float", "integer-na", "decimal
 
 def as_numbers(x: object, name: str, logical: bool = True) -> Array:
     """A numeric vector in its own dtype, not copied if that can be avoided."""
+    if type(x) is Column and x.missing is None and x.dictionary is None:
+        values = x.values
+        if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fi":
+            return values
     return _numeric(as_vector(x, name), name, logical)
 
 
@@ -76,19 +80,19 @@ class Scores(NamedTuple):
     both: bool = False
 
 
-def as_scores(x: object, name: str) -> Scores:
+def as_scores(column: Column, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
-    column = column_of(x, name)
     values = column.values
     if isinstance(values, Frame):
         return _frame_scores(values, column.names or (), name)
-    if isinstance(values, np.ndarray) and (values.ndim > 2 or values.shape[1:] == (0,)):
+    names = None if column.names is None else tuple(map(level_name, column.names))
+    if not isinstance(values, np.ndarray) or values.ndim == 1 or values.shape[1:] == (1,):
+        return Scores(as_numbers(column, name), names)
+    if values.ndim > 2 or values.shape[1] == 0:
         raise InputError(
             f"`{name}` has shape {values.shape}. Pass a row for each case and a column for each class."
         )
-    is_matrix = isinstance(values, np.ndarray) and values.ndim == 2 and values.shape[1] > 1
-    names = None if column.names is None else tuple(map(level_name, column.names))
-    return Scores(_numeric(column if is_matrix else as_vector(column, name), name, True), names)
+    return Scores(_numeric(column, name, True), names)
 
 
 def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores:
@@ -103,7 +107,7 @@ def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores
 
 def as_matrix(x: object, name: str) -> Array:
     """Numbers with a row for each case."""
-    values = as_scores(x, name).values
+    values = as_scores(column_of(x, name), name).values
     return np.asarray(values[:, None] if values.ndim == 1 else values[:])
 
 
