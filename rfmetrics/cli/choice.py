@@ -89,7 +89,7 @@ def named_metric(name: str) -> Metric:
         )
     if not _is_scored(metric):
         raise InputError(
-            f"--metrics names {name!r}, which {metric.why_not('number')} Use {metric.name}() from Python."
+            f"--metrics names {name!r}, which {metric.why_not('number')} That works from Python."
         )
     return metric
 

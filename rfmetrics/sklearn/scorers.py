@@ -203,9 +203,9 @@ def _other_scores(
             estimate = _oriented(metric, model, predicted, predicts)
         elif metric.kind == QUANTILE:
             estimate = quantiles(predicted, options)
-            if estimate.dtype.labels == tuple(
-                options["quantile_levels"]
-            ):  # nothing to impute, even from one level
+            levels = as_quantile_levels(options["quantile_levels"], "quantile_levels")
+            if estimate.dtype.labels == levels and "quantile_estimate_nas" in options:
+                # Nothing is left to impute, which would refuse a single level.
                 options = {**options, "quantile_estimate_nas": "drop"}
         scores.append(score(metric, options, y, estimate, fold))
     return scores

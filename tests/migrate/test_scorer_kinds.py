@@ -111,7 +111,7 @@ def test_a_search_over_the_quantile_is_judged_at_the_stated_level():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 1))
     y = X[:, 0] + rng.normal(size=200)
-    scorer = rf.scorer(ys.weighted_interval_score, quantile_levels=[0.75])
+    scorer = rf.scorer(ys.weighted_interval_score, quantile_levels=0.75)
     search = GridSearchCV(QuantileRegressor(alpha=0), {"quantile": [0.01, 0.75, 0.99]}, scoring=scorer).fit(
         X, y
     )
