@@ -177,3 +177,18 @@ Y = cohort()[1]
 def test_refused_before_any_fit(metric, options, message):
     with pytest.raises(rf.InputError, match=message):
         rf.scorer(metric, **options)
+
+
+def test_your_own_metrics_get_what_they_are_written_for():
+    X, y = cohort()
+    mean_time = ys.new_static_survival_metric(lambda truth, estimate: estimate.mean(), "maximize")
+    assert rf.scorer(mean_time)(Times(), X, y) == pytest.approx(Times().predict(X).mean())
+    with pytest.raises(rf.InputError, match="scores a time"):
+        rf.scorer(mean_time)(Risks(), X, y)
+    alive = ys.new_dynamic_survival_metric(
+        lambda truth, estimate, eval_time: estimate.mean(axis=0), "minimize"
+    )
+    want = -np.exp(-np.exp(0.6 * X) / 2).mean()
+    assert rf.scorer(alive, eval_time=[1], censoring=y)(Risks(), X, y) == pytest.approx(want)
+    top = ys.new_quantile_metric(lambda truth, estimate: estimate.quantile_levels[-1], "maximize")
+    assert rf.scorer(top, quantile_levels=[0.1, 0.8])(SimpleNamespace(predict=np.array), [[1, 2]], [1]) == 0.8
