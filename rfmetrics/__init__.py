@@ -28,7 +28,25 @@ if TYPE_CHECKING:
     from rfmetrics.inference.intervals import bootstrap
     from rfmetrics.inputs.factors import raster_classes
     from rfmetrics.rfsrc.concordance import get_cindex
+    from rfmetrics.rfsrc.multivariate import (
+        get_mv_cserror,
+        get_mv_csvimp,
+        get_mv_error,
+        get_mv_error_block,
+        get_mv_formula,
+        get_mv_predicted,
+        get_mv_vimp,
+    )
+    from rfmetrics.rfsrc.partial import get_partial_plot_data
+    from rfmetrics.rfsrc.quantiles import (
+        extract_quantile,
+        get_pinball_error,
+        get_quantile,
+        get_quantile_crps,
+        get_quantile_stat,
+    )
     from rfmetrics.rfsrc.survival import get_auct_survival, get_brier_survival, plotBrierAUC, survival_forest
+    from rfmetrics.rfsrc.tree import get_tree
     from rfmetrics.sklearn import from_sklearn, scorer
 
 __version__ = "0.2.0"
@@ -39,10 +57,24 @@ _LAZY = {
     "bootstrap": "inference.intervals",
     "compare": "inference.comparison",
     "delong": "inference.delong",
+    "extract_quantile": "rfsrc.quantiles",
     "from_sklearn": "sklearn",
     "get_auct_survival": "rfsrc.survival",
     "get_brier_survival": "rfsrc.survival",
     "get_cindex": "rfsrc.concordance",
+    "get_mv_cserror": "rfsrc.multivariate",
+    "get_mv_csvimp": "rfsrc.multivariate",
+    "get_mv_error": "rfsrc.multivariate",
+    "get_mv_error_block": "rfsrc.multivariate",
+    "get_mv_formula": "rfsrc.multivariate",
+    "get_mv_predicted": "rfsrc.multivariate",
+    "get_mv_vimp": "rfsrc.multivariate",
+    "get_partial_plot_data": "rfsrc.partial",
+    "get_pinball_error": "rfsrc.quantiles",
+    "get_quantile": "rfsrc.quantiles",
+    "get_quantile_crps": "rfsrc.quantiles",
+    "get_quantile_stat": "rfsrc.quantiles",
+    "get_tree": "rfsrc.tree",
     "gmean": "beyond.gmean",
     "gmean_vec": "beyond.gmean",
     "per_class": "inference.classes",
@@ -80,6 +112,7 @@ __all__ = [
     "classAcc",
     "compare",
     "delong",
+    "extract_quantile",
     "factor",
     "from_sklearn",
     "get_auc",
@@ -93,9 +126,22 @@ __all__ = [
     "get_imbalanced_performance",
     "get_logloss",
     "get_misclass_error",
+    "get_mv_cserror",
+    "get_mv_csvimp",
+    "get_mv_error",
+    "get_mv_error_block",
+    "get_mv_formula",
+    "get_mv_predicted",
+    "get_mv_vimp",
+    "get_partial_plot_data",
+    "get_pinball_error",
     "get_pr_auc",
     "get_pr_curve",
+    "get_quantile",
+    "get_quantile_crps",
+    "get_quantile_stat",
     "get_rfq_threshold",
+    "get_tree",
     "gmean",
     "gmean_vec",
     "is_na",
