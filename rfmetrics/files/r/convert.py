@@ -11,21 +11,28 @@ from rfmetrics.files.r.frames import data_frame
 from rfmetrics.files.r.nesting import Step, run
 from rfmetrics.files.r.nodes import Node
 from rfmetrics.files.r.times import clock_times
-from rfmetrics.files.r.values import Placeholder, RDict, RList
+from rfmetrics.files.r.values import Placeholder, RList
 from rfmetrics.files.r.vectors import ATOMIC
 from rfmetrics.inputs.quantiles import quantile_pred
+from rfmetrics.rbase.described import RDict
+from rfmetrics.rfsrc.forest import Forest
 
 #: How deep lists and attributes may nest.
 DEEPEST_DATA = 2_000
 
 
 def _quantiles(x: RDict) -> object:
-    values, levels = x.get("quantile_values", ()), x.attributes.get("quantile_levels")
+    values, levels = x.get("quantile_values", ()), x.attributes.get("quantile_levels", ())
     return x if np.ndim(values) != 2 else quantile_pred(values, levels)
 
 
+def _forest(x: RDict) -> object:
+    """The trees alone, and the results of partial() and its kin, have the class "rfsrc" too."""
+    return Forest(x).described(x.r_class, x.attributes) if {"grow", "predict"} & set(x.r_class) else x
+
+
 #: The R classes of named lists that have a richer type than `RDict`, and what makes it.
-RICHER: dict[str, Callable[[RDict], object]] = {"quantile_pred": _quantiles}
+RICHER: dict[str, Callable[[RDict], object]] = {"quantile_pred": _quantiles, "rfsrc": _forest}
 
 
 def convert(node: Node) -> Any:

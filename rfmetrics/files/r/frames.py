@@ -9,9 +9,10 @@ import pandas as pd
 
 from rfmetrics.containers.from_pandas import R_GROUPS, R_WEIGHTS
 from rfmetrics.files.r.nodes import NA_INTEGER, NUMERIC, Node
-from rfmetrics.files.r.values import Placeholder, RDict
+from rfmetrics.files.r.values import Placeholder
 from rfmetrics.files.r.vectors import Elements
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.described import RDict
 
 Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
 

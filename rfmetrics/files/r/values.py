@@ -1,28 +1,12 @@
 """Python's containers, with room for what R says about an object."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
+from rfmetrics.rbase.described import Described
 from rfmetrics.summaries.rows import Array
-
-
-class Described:
-    """`r_class` is R's class attribute, if any, and `attributes` are those that the value does not show."""
-
-    r_class: tuple[str, ...] = ()
-    attributes: Mapping[str, Any] = MappingProxyType({})
-
-    def described(self, r_class: tuple[str, ...], attributes: Mapping[str, Any]) -> Self:
-        self.r_class, self.attributes = r_class, attributes
-        return self
-
-
-class RDict(Described, dict[str, Any]):
-    """A list with names."""
 
 
 class RList(Described, list[Any]):
