@@ -70,7 +70,8 @@ def read_forest(o: object, name: str) -> Forest:
     return Forest(outcomes, survival, grid, outcomes)
 
 
-def _chosen(subset: object, length: int) -> slice | Array:
+def chosen_rows(subset: object, length: int) -> slice | Array:
+    """The rows that `subset` picks."""
     if subset is None:
         return slice(None)
     if isinstance(subset, slice):
@@ -91,7 +92,7 @@ def _chosen(subset: object, length: int) -> slice | Array:
 
 def weigh_forest(forest: Forest, subset: object, cens_model: object, times: object) -> Weighted:
     """By the training outcomes' censoring curve, or by each subject's own."""
-    chosen, grid = _chosen(subset, len(forest.outcomes)), forest.grid
+    chosen, grid = chosen_rows(subset, len(forest.outcomes)), forest.grid
     times = grid if times is None else as_times(times, "times")
     outcomes, survival = forest.outcomes[chosen], steps_at(forest.survival[chosen], grid, times)
     time = outcomes[:, 0]
