@@ -13,15 +13,20 @@ from rfmetrics.rbase.conditions import InputError, listing, nearest
 ENDINGS = ".rds", ".rdata", ".rda"
 
 
-def chosen_object(path: Path, name: str | None) -> Any:
-    """The file's object, or a workspace's only table. `name` leads into either, as ``fit$pred`` does in R."""
+def named_object(path: Path, name: str | None) -> tuple[Any, bool]:
+    """What `name` leads to, as ``fit$pred`` does in R, or all of the file; and whether that is a workspace."""
     node, is_workspace = parse(path)
     with naming(path):
         found = convert(node)
     if name is not None:
         for part in [name] if isinstance(found, dict) and name in found else name.split("$"):
             found = _part(found, part, path)
-        return found
+    return found, is_workspace and name is None
+
+
+def chosen_object(path: Path, name: str | None) -> Any:
+    """The object that is named, or the file's, or a workspace's only table."""
+    found, is_workspace = named_object(path, name)
     if not is_workspace:
         return found
     tables = tables_in(found)
