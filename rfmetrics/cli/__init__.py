@@ -1,5 +1,8 @@
 """The `rfmetrics` command."""
 
 from rfmetrics.cli.commands import main
+from rfmetrics.cli.show import show
+
+main.add_command(show)
 
 __all__ = ["main"]

@@ -1,0 +1,45 @@
+"""`rfmetrics show`."""
+
+from pathlib import Path
+
+import click
+
+from rfmetrics.cli.messages import OneLineCommand, printable
+from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rfsrc.forest import Forest
+
+
+@click.command(cls=OneLineCommand)
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--object", "part", metavar="NAME", help="The forest to show, as in fits$wide.")
+@click.option("--outcome-target", metavar="NAME", help="The response to report on, of several.")
+def show(file: Path, part: str | None, outcome_target: str | None) -> None:
+    """Print the forest in FILE as R's print() does.
+
+    FILE is an .rds or .RData file with what randomForestSRC grew or predicted.
+    """
+    try:
+        text = _forest_in(file, part).report(outcome_target)
+    except InputError as error:
+        raise InputError(str(error).replace("`outcome_target`", "--outcome-target")) from error
+    click.echo("\n".join(map(printable, text.split("\n"))))
+
+
+def _forest_in(path: Path, name: str | None) -> Forest:
+    """The object itself, or the only forest in a workspace or a list."""
+    from rfmetrics.files.r.table import named_object  # the other commands start without Arrow
+
+    found, _ = named_object(path, name)
+    if isinstance(found, Forest):
+        return found
+    parts = found.items() if isinstance(found, dict) else ()
+    forests = {key: part for key, part in parts if isinstance(part, Forest)}
+    if len(forests) == 1:
+        return forests.popitem()[1]
+    if forests:
+        names = [key if name is None else f"{name}${key}" for key in forests]
+        raise InputError(f"{path} holds the forests {listing(names)}. Choose one with --object.")
+    raise InputError(
+        f"{path if name is None else repr(name)} holds no forest. Save the whole result of rfsrc() or predict(); "
+        "if one is inside a list, name it: --object 'fits$wide'."
+    )
