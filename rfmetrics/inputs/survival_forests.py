@@ -7,7 +7,7 @@ import numpy as np
 
 from rfmetrics.inputs.censoring import as_forests_do, inverse
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at
 from rfmetrics.inputs.vectors import as_vector, check_paired
@@ -53,6 +53,8 @@ def read_forest(o: object, name: str) -> Forest:
         raise InputError(
             f"`{name}` must be a forest's result. Build one from arrays with rf.survival_forest()."
         )
+    if not (family := str(setting(o, "family") or "surv")).startswith("surv"):
+        raise InputError(f"`{name}` is a forest of the family {family!r}. Pass a survival forest.")
     outcomes = _outcomes(required_component(o, "yvar", name), "yvar")
     grid = as_times(required_component(o, "time.interest", name), "time.interest")
     survival = as_survival(predictions(o, "survival", name), "survival")
