@@ -28,8 +28,9 @@ Each example is tested in both directions: the named version of the R package gi
 rfmetrics gives the other. Wherever an entry applies, our result is still checked, against R on a repaired
 input or against the definition. See [testing against R](testing.md).
 
-One difference is in printing only. With `robust = TRUE`, the "prevalence" that R prints for
-`get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share.
+Some differences are in printing only. With `robust = TRUE`, the "prevalence" that R prints for
+`get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share. A printed
+forest's are listed under [saved forests](saved-forests.md#where-the-report-differs).
 
 Results are summarised on one line. In the Python calls, `rf` is `rfmetrics`, `ys` is `rfmetrics.yardstick`,
 and `np` and `pd` are NumPy and pandas.

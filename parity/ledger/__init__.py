@@ -25,6 +25,7 @@ _MODULES = (
     "royston",
     "quantiles",
     "survival_forests",
+    "saved_forests",
     "rounding",
 )
 # Each gives a Split for the compound calls that it knows, and otherwise None.

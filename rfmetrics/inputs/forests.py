@@ -20,7 +20,10 @@ def component(forest: Mapping[str, Any], name: str) -> Any:
 def required_component(forest: Mapping[str, Any], name: str, argument: str) -> Any:
     """A component that must be there."""
     if (value := component(forest, name)) is None:
-        raise InputError(f"`{argument}` has no {name!r}; it has {listing(forest)}. Add it to the mapping.")
+        present = listing(key for key, part in forest.items() if part is not None)
+        unlabelled = name == "yvar" and "predict" in getattr(forest, "r_class", ())
+        fix = "Predict on data that hold the response." if unlabelled else "Add it to the mapping."
+        raise InputError(f"`{argument}` has no {name!r}; it has {present}. {fix}")
     return value
 
 
@@ -31,6 +34,11 @@ def predictions(forest: Mapping[str, Any], name: str, argument: str) -> Any:
         not np.all(pd.isna(np.asarray(part))) for part in (out_of_bag[:1], out_of_bag)
     ):
         return out_of_bag
+    if component(forest, "classOutput") or component(forest, "regrOutput"):
+        raise InputError(
+            f"`{argument}` has several responses. Pass one's labels and probabilities, as in "
+            f"{argument}['yvar'][name] and {argument}['classOutput'][name]['predicted.oob']."
+        )
     if (value := component(forest, name)) is None:
         raise InputError(
             f"`{argument}` has no predictions in '{name}.oob' or {name!r}. Add one to the mapping."

@@ -53,7 +53,7 @@ def _stored(response: Response, name: str, standardize: bool) -> Any:
     if (values := component(response.parts, name)) is None:
         return None
     values = values if isinstance(values, pd.Series | pd.DataFrame) else np.asarray(values)
-    return values / (response.variance() if standardize and response.kind == "regr" else 1.0)
+    return values / response.variance() if standardize and response.kind == "regr" else values.copy()
 
 
 def final_error(response: Response, standardize: bool = False) -> float | pd.DataFrame | None:
@@ -66,9 +66,15 @@ def final_error(response: Response, standardize: bool = False) -> float | pd.Dat
     return pd.DataFrame(np.asarray(errors)[-1:], columns=_table(errors, response.name).columns)
 
 
-def _headline(response: Response, table: pd.DataFrame) -> pd.DataFrame:
-    """Every event of competing risks, and of anything else the first column, under the response's name."""
-    return table if response.kind == "surv-CR" else table.iloc[:, :1].set_axis([response.name], axis=1)
+def _headlines(every: Mapping[str, Response], found: Mapping[str, Any]) -> tuple[list[str], Array]:
+    """Side by side: every event of competing risks, and each other response's first column under its name."""
+    names, columns = [], []
+    for name, values in found.items():
+        if values is not None:
+            own = list(_table(values, name)) if every[name].kind == "surv-CR" else [name]
+            names += own
+            columns.append(np.atleast_2d(np.asarray(values).T)[: len(own)])
+    return names, np.vstack(columns).T
 
 
 def _unless_empty(found: Mapping[str, object]) -> Record | None:
@@ -94,16 +100,8 @@ def get_mv_error(
     errors = _unless_empty({name: final_error(response, standardize) for name, response in every.items()})
     if errors is None or not pretty:
         return errors
-    named: dict[str, float] = {}
-    for name, error in errors.items():
-        if isinstance(error, pd.DataFrame):
-            values = error.to_numpy()[0]
-            named.update(
-                zip(error.columns if every[name].kind == "surv-CR" else [name], values, strict=False)
-            )
-        elif error is not None:
-            named[name] = error
-    return pd.Series(np.array(list(named.values())), list(named))
+    names, values = _headlines(every, errors)
+    return pd.Series(values[0], names)
 
 
 def get_mv_error_block(obj: ForestResult, standardize: bool = False) -> Record | None:
@@ -141,10 +139,10 @@ def get_mv_vimp(
     if not _first_has(every, "importance"):
         return None
     stored = {name: _stored(response, "importance", standardize) for name, response in every.items()}
-    tables = {name: _table(values, name) for name, values in stored.items() if values is not None}
     if not pretty:
-        return Record(stored | tables)
-    return pd.concat([_headline(every[name], table) for name, table in tables.items()], axis=1)
+        return Record({name: None if x is None else _table(x, name) for name, x in stored.items()})
+    names, values = _headlines(every, stored)
+    return pd.DataFrame(values, getattr(next(iter(stored.values())), "index", None), names)
 
 
 @r_arithmetic

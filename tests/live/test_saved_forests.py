@@ -1,8 +1,11 @@
 """R grows and saves forests of every family, and we print and return what it does."""
 
 import pytest
+from click.testing import CliRunner
 
 import rfmetrics as rf
+from rfmetrics.cli import main
+from rfmetrics.rfsrc.forest import Forest
 from tests.docs.pages import ROOT
 from tests.live.test_doc_examples import rscript
 from tests.saved.against_r import check_helpers, check_pinball, check_printed
@@ -50,3 +53,15 @@ def test_r_reads_a_formulas_names_back_as_they_were():
     assert [line.split() for line in lines] == [["TRUE", *(str(ord(c)) for c in name)] for name in names]
     plain = rscript("-e", 'cat(deparse(randomForestSRC::get.mv.formula(c("y", "dry mass"))))')
     assert rf.get_mv_formula(["y", "dry mass"]) == plain
+
+
+def test_show_finds_the_forest_of_a_workspace_and_spells_out_control_characters(tmp_path):
+    code = """d <- data.frame(x = 1:40, y = factor(rep(c("a\\033[2J", "b"), 20)))
+        a <- b <- randomForestSRC::rfsrc(y ~ ., d, ntree = 20)
+        save(a, d, file = "one.RData"); save(a, b, file = "two.RData")"""
+    (tmp_path / "save.R").write_text(code)
+    rscript("save.R", folder=tmp_path)
+    one, two = (CliRunner().invoke(main, ["show", str(tmp_path / f"{x}.RData")]) for x in ("one", "two"))
+    assert r"a\x1b[2J=20, b=20" in one.output
+    assert "holds the forests 'a', 'b'. Choose one with --object" in two.output
+    assert isinstance(rf.read_rdata(tmp_path / "one.RData")["a"], Forest)
