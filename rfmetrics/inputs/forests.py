@@ -17,6 +17,26 @@ def component(forest: Mapping[str, Any], name: str) -> Any:
     return forest.get(name, forest.get(name.replace(".", "_")))
 
 
+def numeric_component(forest: ForestResult, name: str) -> Any:
+    """As an array, unless it has pandas' labels. None if absent."""
+    if (value := component(forest, name)) is None:
+        return None
+    if (array := np.asarray(value)).dtype.kind not in "fiu":
+        raise InputError(
+            f"A forest's {name!r} must hold numbers, not {array.dtype}. Correct it, or leave it out."
+        )
+    return value if isinstance(value, pd.Series | pd.DataFrame) else array
+
+
+def _outputs(forest: ForestResult, kind: str) -> Mapping[str, ForestResult]:
+    """Of several responses, the components of those that are "regr" or "class"."""
+    if (found := component(forest, f"{kind}Output")) is None:
+        return {}
+    if not isinstance(found, Mapping) or not all(x is None or isinstance(x, Mapping) for x in found.values()):
+        raise InputError(f"A forest's '{kind}Output' must be a mapping from each response to its components.")
+    return found
+
+
 def required_component(forest: Mapping[str, Any], name: str, argument: str) -> Any:
     """A component that must be there."""
     if (value := component(forest, name)) is None:
@@ -34,7 +54,7 @@ def predictions(forest: Mapping[str, Any], name: str, argument: str) -> Any:
         not np.all(pd.isna(np.asarray(part))) for part in (out_of_bag[:1], out_of_bag)
     ):
         return out_of_bag
-    if component(forest, "classOutput") or component(forest, "regrOutput"):
+    if _outputs(forest, "class") or _outputs(forest, "regr"):
         raise InputError(
             f"`{argument}` has several responses. Pass one's labels and probabilities, as in "
             f"{argument}['yvar'][name] and {argument}['classOutput'][name]['predicted.oob']."
@@ -73,7 +93,7 @@ def family_of(forest: ForestResult) -> str | None:
     """R's name for the family. A mapping that does not state it shows it in its components."""
     if (stated := setting(forest, "family")) is not None:
         return str(stated)
-    if outputs := [kind for kind in ("regr", "class") if component(forest, f"{kind}Output")]:
+    if outputs := [kind for kind in ("regr", "class") if _outputs(forest, kind)]:
         return "mix+" if len(outputs) == 2 else f"{outputs[0]}+"
     if component(forest, "time.interest") is not None:
         return "surv"
@@ -99,9 +119,7 @@ def responses(forest: object, argument: str) -> dict[str, Response]:
         name = names[0] if names else "y"
         return {name: Response(name, family or "regr", observed, forest)}
     found = {
-        name: (kind, parts)
-        for kind in ("regr", "class")
-        for name, parts in (component(forest, f"{kind}Output") or {}).items()
+        name: (kind, parts) for kind in ("regr", "class") for name, parts in _outputs(forest, kind).items()
     }
     columns = {} if observed is None else observed
     if not isinstance(columns, Mapping | pd.DataFrame):

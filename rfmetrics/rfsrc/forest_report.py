@@ -5,7 +5,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.forests import Response, component, family_of, latest, one_response, responses, setting
+from rfmetrics.inputs.forests import (
+    Response,
+    component,
+    family_of,
+    latest,
+    numeric_component,
+    one_response,
+    responses,
+    setting,
+)
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.readers import class_data
 from rfmetrics.rbase.described import RDict
@@ -78,7 +87,7 @@ def _size(o: ForestResult, response: Response | None) -> object:
 
 
 def _leaves(o: ForestResult) -> str | None:
-    counts = component(o, "leaf.count")
+    counts = numeric_component(o, "leaf.count")
     return None if counts is None or np.size(counts) == 0 else figures([np.mean(counts)], 4)
 
 

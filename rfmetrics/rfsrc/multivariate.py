@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.inputs.forests import Response, component, latest, responses
+from rfmetrics.inputs.forests import Response, component, numeric_component, responses
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
@@ -38,10 +38,11 @@ def get_mv_predicted(obj: ForestResult, oob: bool = True) -> pd.DataFrame | None
     >>> list(rf.get_mv_predicted(o))
     ['yield', 'grade.low', 'grade.high']
     """
-    pick = latest if flag(oob, "oob") else component
+    oob = flag(oob, "oob")
     names, columns = [], []
     for name, response in responses(obj, "obj").items():
-        if (values := pick(response.parts, "predicted")) is not None:
+        out_of_bag = oob and component(response.parts, "predicted.oob") is not None
+        if (values := numeric_component(response.parts, "predicted" + ".oob" * out_of_bag)) is not None:
             names += [name] if np.ndim(values) == 1 else [f"{name}.{x}" for x in _table(values, name)]
             columns.append(np.asarray(values, np.float64).T)
     return pd.DataFrame(np.vstack(columns).T, columns=names, copy=False) if columns else None
@@ -50,9 +51,8 @@ def get_mv_predicted(obj: ForestResult, oob: bool = True) -> pd.DataFrame | None
 @r_arithmetic
 def _stored(response: Response, name: str, standardize: bool) -> Any:
     """A copy of a component, a regression's in units of its response's variance."""
-    if (values := component(response.parts, name)) is None:
+    if (values := numeric_component(response.parts, name)) is None:
         return None
-    values = values if isinstance(values, pd.Series | pd.DataFrame) else np.asarray(values)
     return values / response.variance() if standardize and response.kind == "regr" else values.copy()
 
 
@@ -147,9 +147,13 @@ def get_mv_vimp(
 
 @r_arithmetic
 def _by_case(response: Response, prefix: str, standardize: bool) -> Array | pd.DataFrame | None:
-    total, count = (component(response.parts, f"{prefix}.{part}") for part in ("num", "den"))
+    total, count = (numeric_component(response.parts, f"{prefix}.{part}") for part in ("num", "den"))
     if total is None or count is None:
         return None
+    if total.shape != count.shape:
+        raise InputError(
+            f"`obj`'s '{prefix}.num' and '{prefix}.den' differ in shape. Give both for each case."
+        )
     variance = response.variance() if standardize and response.kind == "regr" else 1.0
     values: Array = np.divide(np.asarray(total), np.asarray(count))
     values[np.isnan(np.asarray(total, np.float64))] = NA

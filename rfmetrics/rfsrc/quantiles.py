@@ -70,7 +70,8 @@ def get_quantile(
         quantiles, stored = one.table("quantiles", "prob")
         wanted = stored if target_prob is None else np.unique(_levels(target_prob, "target_prob"))
         names = [f"q.{level_name(100 * level)}" for level in wanted.tolist()]
-        return pd.DataFrame(quantiles[:, [_nearest(stored, x) for x in wanted]], columns=names, copy=False)
+        chosen = quantiles if target_prob is None else quantiles[:, [_nearest(stored, x) for x in wanted]]
+        return pd.DataFrame(chosen.copy("K"), columns=names, copy=False)
 
     return _each(distributions(o), compute, pretty)
 
@@ -85,7 +86,8 @@ def _statistics(one: Distributions) -> pd.DataFrame:
             mass = np.diff(cdf, axis=1, prepend=0)
         else:
             mass, grid = one.table("density", "yunq")
-        mean, square = np.array([grid, grid**2]) @ mass.T
+        # Not by @, whose threads take ten times as long on a busy machine.
+        mean, square = (np.einsum("ij,j->i", mass, power) for power in (grid, grid**2))
         std = np.sqrt(np.maximum(square - mean**2, 0))
     table = np.array([mean, quantiles[:, _nearest(stored, 0.5)], std], np.float64).T
     return pd.DataFrame(na_where(np.isnan(table), table), columns=["mean", "median", "std"], copy=False)

@@ -85,9 +85,7 @@ def test_bare_components_give_the_same_figures(name):
     whole = forest(name)
     kept = "yvar", "predicted", "predicted.oob", "forest"
     bare, want = figures(Forest({key: whole.get(key) for key in kept})), figures(whole)
-    if name != "regression" and not name.startswith(
-        "regression/"
-    ):  # R breaks ties at random, and RFQ's differs
+    if not name.startswith("regression"):  # R breaks ties at random, and RFQ's differs
         del bare[next(label for label in bare if "Requested" in label)]
     assert len(bare) >= 6
     assert bare.items() <= want.items()
@@ -181,6 +179,9 @@ def test_quantile_scores_equal_their_definitions(seed, rows, points, tau):
     [
         (lambda: rf.get_mv_error([1, 2]), "`obj` must be a forest's result"),
         (lambda: rf.get_mv_vimp(forest("mixed"), pretty="no"), "`pretty` is 'no'"),
+        (lambda: rf.get_mv_error({"err.rate": ["low"]}), "'err.rate' must hold numbers"),
+        (lambda: rf.get_mv_cserror({"cse.num": [1, 2], "cse.den": [1]}), "differ in shape"),
+        (lambda: repr(forest("mixed", regrOutput=[1])), "'regrOutput' must be a mapping"),
         (lambda: rf.get_mv_formula([]), "`ynames`"),
         (lambda: rf.get_mv_formula(3), "`ynames`"),
         (lambda: forest("mixed").report("grde"), "Did you mean 'grade'"),
