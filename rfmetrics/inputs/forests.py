@@ -54,11 +54,6 @@ def predictions(forest: Mapping[str, Any], name: str, argument: str) -> Any:
         not np.all(pd.isna(np.asarray(part))) for part in (out_of_bag[:1], out_of_bag)
     ):
         return out_of_bag
-    if _outputs(forest, "class") or _outputs(forest, "regr"):
-        raise InputError(
-            f"`{argument}` has several responses. Pass one's labels and probabilities, as in "
-            f"{argument}['yvar'][name] and {argument}['classOutput'][name]['predicted.oob']."
-        )
     if (value := component(forest, name)) is None:
         raise InputError(
             f"`{argument}` has no predictions in '{name}.oob' or {name!r}. Add one to the mapping."

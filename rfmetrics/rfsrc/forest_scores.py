@@ -107,7 +107,8 @@ def _survival(
     o: ForestResult, response: Response, risk: Any, errors: Array | None, grown: bool
 ) -> list[Line]:
     lines: list[Line] = []
-    if response.kind == "surv" and latest(o, "survival") is not None:
+    knows_training = grown or component(o, "forest") is not None
+    if response.kind == "surv" and latest(o, "survival") is not None and knows_training:
         brier = get_brier_survival(o, keep_matrix=False)
         label = "standardized CRPS" if grown else "standardized CRPS".rjust(38)  # out of line, as in R
         lines += [("CRPS", figures([brier.crps])), (label, figures([brier.crps_std]))]

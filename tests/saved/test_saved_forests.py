@@ -106,6 +106,9 @@ def test_a_survival_model_without_a_stored_error_gets_harrells():
     lines = figures(Forest(parts, predicted=[0.7, 0.4, 0.9, 0.1]))
     assert (lines["CRPS"], lines["Requested performance error"]) == ("0.21625", "0.25")
     assert "Requested performance error" not in figures(Forest(parts))
+    untrained = figures(Forest(parts, predicted=[0.7, 0.4, 0.9, 0.1], forest=None))
+    assert "CRPS" not in untrained
+    assert untrained["Requested performance error"] == "0.25"
 
 
 def test_only_the_lines_that_apply_are_printed():
@@ -195,7 +198,6 @@ def test_quantile_scores_equal_their_definitions(seed, rows, points, tau):
         (lambda: rf.get_quantile({"quantreg": {"prob": [0.5], "quantiles": [1, 2]}}), "of shape"),
         (lambda: rf.get_quantile({"quantreg": {"prob": [0.5, 0.1], "quantiles": [[1, 2]]}}), "unsorted"),
         (lambda: rf.get_brier_survival(forest("mixed")), "of the family 'mix\\+'"),
-        (lambda: rf.get_imbalanced_performance(forest("mixed")), "several responses"),
         (lambda: rf.get_brier_survival(forest("survival/test", yvar=None)), "Predict on data that hold"),
     ],
 )
