@@ -1,4 +1,4 @@
-"""Real forests, whose times tie, against other R packages: the installed randomForestSRC predates these scores."""
+"""Grown forests, whose times tie, against other R packages: the installed randomForestSRC predates these scores."""
 
 import numpy as np
 import pytest
@@ -7,10 +7,11 @@ import rfmetrics as rf
 
 pytestmark = pytest.mark.live
 
-_FOREST = """function(name, time) {
-  data <- get(data(list = name, package = "randomForestSRC", envir = environment()))
-  formula <- as.formula(sprintf("Surv(%s, status) ~ .", time))
-  o <- randomForestSRC::rfsrc(formula, data, ntree = 50, ntime = 12, seed = -1)
+_FOREST = """function(rows, events) {
+  set.seed(1)
+  data <- data.frame(a = rnorm(rows), b = rnorm(rows), status = rbinom(rows, 1, events))
+  data$time <- ceiling(rexp(rows) * 40 * exp(data$a))
+  o <- randomForestSRC::rfsrc(Surv(time, status) ~ ., data, ntree = 50, ntime = 12, seed = -1)
   time <- o$yvar[[1]]
   status <- o$yvar[[2]]
   # The times are whole, so half a day puts each event before the censorings at its time.
@@ -31,13 +32,11 @@ _FOREST = """function(name, time) {
 }"""
 
 
-@pytest.mark.parametrize(("dataset", "time_column"), [("veteran", "time"), ("pbc", "days")])
-def test_scores_equal_yardsticks_under_survfits_weights(dataset, time_column):
+@pytest.mark.parametrize(("rows", "events"), [(140, 0.9), (280, 0.4)])
+def test_scores_equal_yardsticks_under_survfits_weights(rows, events):
     from rpy2 import robjects
 
-    time, status, grid, survival, brier, auc, delong = map(
-        np.array, robjects.r(_FOREST)(dataset, time_column)
-    )
+    time, status, grid, survival, brier, auc, delong = map(np.array, robjects.r(_FOREST)(rows, events))
     survival = survival.reshape(len(grid), -1).T
     forest = rf.survival_forest((time, status), survival, grid, (time, status))
     np.testing.assert_allclose(rf.get_brier_survival(forest).brier_score["brier.score"], brier, rtol=1e-12)

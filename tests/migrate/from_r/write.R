@@ -1,19 +1,16 @@
-# Writes the files beside it, and the manual's two in docs/data. In this folder: Rscript write.R
+# Writes the files beside it. In this folder: Rscript write.R
 library(randomForestSRC)
 save_forest <- function(o, file) {
   saveRDS(c(o[grep("^(family|yvar|pred|class|surv|time)", names(o))], forest = list(o$forest[c("yvar", "rfq")])), file)
 }
 
 set.seed(17)
-train <- c(1:35, 51:85, 101:135)
-o <- rfsrc(Species ~ ., data = iris[train, ], ntree = 100)
-save_forest(o, "../../../docs/data/forest.rds")
-save_forest(predict(o, newdata = iris[-train, ]), "../../../docs/data/test.rds")
-
 o <- imbalanced(am ~ wt + qsec, transform(mtcars, am = factor(am)), ntree = 50)
 save_forest(o, "rfq.rds")
 saveRDS(get.imbalanced.performance(o), "rfq_performance.rds")
-saveRDS(rfsrc(mpg ~ wt, mtcars, ntree = 1), "whole.rds")
+o <- rfsrc(mpg ~ wt, mtcars, ntree = 1)
+o$forest$sampsize <- function(x) x # in place of the package's own code
+saveRDS(o, "whole.rds")
 o <- rfsrc(mpg ~ wt + qsec, mtcars, ntree = 50)
 save_forest(o, "regression.rds")
 saveRDS(yardstick::rmse_vec(o$yvar, as.vector(o$predicted.oob)), "regression_rmse.rds")
