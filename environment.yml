@@ -9,6 +9,7 @@ dependencies:
   - rpy2
   - r-randomforestsrc=3.6.0
   - r-yardstick=1.3.2
+  - r-data.tree # get.tree() needs it
   - r-survival
   - r-tidyr
   - r-proc
