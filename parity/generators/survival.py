@@ -12,6 +12,7 @@ from parity.generators.yardstick import as_frame
 from parity.judge import Reference
 from parity.ledger.royston import NEAR_THE_LIMIT
 from parity.ledger.survival_calls import RANKS, forest_result, tables
+from parity.ledger.survival_forests import as_test_set
 from parity.values import (
     NA,
     Call,
@@ -30,8 +31,8 @@ from parity.values import (
 
 TRUTH, TABLES = Column("outcome"), Column(".pred")
 _ESTIMATES = {"concordance_survival": ".pred_time", "royston_survival": ".pred_linear_pred"}
-# randomForestSRC's data sets, by the name of their time column.
-_FORESTS = {"veteran": "time", "pbc": "days", "follic": "time"}
+# How many kinds of event each forest's data have.
+_FORESTS = {"censored": 1, "competing": 2}
 
 
 def _subjects(draw: Draw, causes: int = 1) -> tuple[Surv, Floats]:
@@ -197,17 +198,23 @@ def _brier(draw: Draw) -> Case:
     draw.rows = max(draw.rows, 4)
     truth, risk = _subjects(draw)
     known = Surv(np.nan_to_num(truth.time, nan=1), np.append(1, np.nan_to_num(truth.event[1:])))
-    return case(RFSRC, "get.brier.survival", forest_result(known, *_curves(draw, known, risk)))
+    result = forest_result(known, *_curves(draw, known, risk))
+    if draw.chance(0.3):
+        result = as_test_set(result, draw.rng.permutation(draw.rows))
+    return case(RFSRC, "get.brier.survival", result)
 
 
-def _real_forest(dataset: str, draw: Draw) -> Case:
-    """A forest grown on all of one of the package's data sets, scored out of bag."""
-    where = {"list": dataset, "package": RFSRC, "envir": Call("base::environment")}
-    data = Call("base::local", (Call("base::get", (Call("utils::data", (), where),)),))
-    formula = Call("stats::as.formula", (f"Surv({_FORESTS[dataset]}, status) ~ .",))
+def _real_forest(causes: int, draw: Draw) -> Case:
+    """A forest grown on made-up subjects whose times often tie, scored out of bag."""
+    rng, rows = draw.rng, 150
+    x = rng.normal(size=(3, rows))
+    days = np.ceil(rng.exponential(60 * np.exp(x[0] - x[1] / 2)))
+    events = (rng.random(rows) < 0.7) * rng.integers(1, causes + 1, rows)
+    data = Frame({"time": Num(days), "status": num(events), **{f"x{j}": Num(x[j]) for j in range(3)}})
+    formula = Call("stats::as.formula", ("Surv(time, status) ~ .",))
     seed = draw.integer(1, 10**6)
     grown = Call("rfsrc", (formula, data), {"ntree": draw.pick(3, 20), "ntime": 6, "seed": -seed})
-    curves = () if dataset == "follic" else ("time.interest", "survival.oob")
+    curves = () if causes > 1 else ("time.interest", "survival.oob")
     parts = Call("base::[", (Call("base::unclass", (grown,)), Text(("yvar", "predicted.oob", *curves))))
     yvar, risk, *rest = draw.setting.r.ask(Case(RFSRC, parts, seed)).value.items.values()
     time, status = yvar.columns.values()
@@ -227,5 +234,8 @@ def subjects() -> list[Subject]:
         Subject("weighted_interval_score", YARDSTICK, "weighted_interval_score", _interval_score, share=2),
         Subject("get_cindex", RFSRC, "get.cindex", _cindex, share=4, recorded=56),
         Subject("get_brier_survival", RFSRC, "get.brier.survival", _brier, recorded=14),
-        *(Subject(f"forest_{x}", RFSRC, "rfsrc", partial(_real_forest, x), recorded=3) for x in _FORESTS),
+        *(
+            Subject(f"forest_{name}", RFSRC, "rfsrc", partial(_real_forest, causes), recorded=4)
+            for name, causes in _FORESTS.items()
+        ),
     ]

@@ -182,6 +182,30 @@ _TIED = np.repeat([0.9, 0.5, 0.1, 0.5, 0.9], [1, 2, 3, 6, 5])
 
 ENTRIES = [
     Entry(
+        name="imbalanced-infinite-threshold",
+        versions=FOREST,
+        functions=(PERFORMANCE,),
+        when="an infinite `threshold`",
+        r_gives="it is clipped to 0 or 1",
+        we_give="refused, as the manual says",
+        example=case(RFSRC, PERFORMANCE, _Y, num(_P), threshold=np.inf),
+        applies=lambda made: made.option("threshold") in (np.inf, -np.inf),
+        expect=refuse,
+        shown=("threshold",),
+    ),
+    Entry(
+        name="optimize-one-step",
+        versions=FOREST,
+        functions=(OPTIMIZE,),
+        when="`ngrid = 1`",
+        r_gives="the threshold 0, as the best of one",
+        we_give="refused, as the manual says",
+        example=case(RFSRC, OPTIMIZE, _Y, num(_P), ngrid=1, **{"plot.it": False}),
+        applies=lambda made: made.option("ngrid") == 1,
+        expect=refuse,
+        shown=("threshold",),
+    ),
+    Entry(
         name="imbalanced-named-threshold",
         versions=FOREST,
         functions=(PERFORMANCE,),

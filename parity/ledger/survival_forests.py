@@ -10,9 +10,12 @@ from parity.ledger.entry import Ask, Entry, refuse
 from parity.ledger.refusals import FOREST
 from parity.ledger.survival import OUTCOMES
 from parity.ledger.survival_calls import forest_result
-from parity.values import NA, Floats, Frame, Matrix, Num, Record, num
+from parity.values import NA, Floats, Frame, Matrix, Num, Record, Surv, num, take
 
 _TIME, _STATUS = Num(OUTCOMES.time), Num(OUTCOMES.event)
+_CURVES = np.array([1.0, 3]), np.array([[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]])
+# Nobody is censored, so the censoring curve plays no part.
+_UNCENSORED = forest_result(Surv(OUTCOMES.time, np.ones(4)), *_CURVES)
 
 
 def _impossible(made: Case) -> bool:
@@ -35,8 +38,9 @@ def _on_ranks(made: Case, ask: Ask) -> Outcome:
     return ask(made.with_args(_ranked(time), status, _ranked(predicted)))
 
 
-def _uncensored(time: Floats, status: Floats, until: float, including: bool) -> float:
+def _uncensored(outcomes: list[Floats], until: float, including: bool) -> float:
     """Kaplan and Meier's product for censoring; events at a time leave before its censorings."""
+    time, status = outcomes
     return math.prod(
         1 - (lost := np.sum((time == t) & (status == 0))) / (lost + np.sum(time > t))
         for t in set(time[status == 0])
@@ -44,19 +48,41 @@ def _uncensored(time: Floats, status: Floats, until: float, including: bool) -> 
     )
 
 
+def as_test_set(grown: Record, order: Any) -> Record:
+    """A prediction for the training rows, in another order."""
+    parts = {name.removesuffix(".oob"): x for name, x in grown.items.items()}
+    moved = {name: take(parts[name], order) for name in ("yvar", "survival", "predicted")}
+    return Record(parts | moved, ("rfsrc", "predict", "surv"))
+
+
+def _is_test_set(made: Case) -> bool:
+    return "survival.oob" not in made.args[0].items
+
+
+def _survival(made: Case) -> Any:
+    return made.args[0].items["survival" if _is_test_set(made) else "survival.oob"].values
+
+
+def _all_rise(made: Case) -> bool:
+    change = _survival(made)[:, -1] - _survival(made)[:, 0]
+    return bool((change > 0).any() and not (change < 0).any())
+
+
 def _by_the_manual(made: Case, ask: Ask) -> Outcome:
     """R's own losses where nobody is censored, and otherwise the definition, subject by subject."""
     forest = made.args[0].items
     time, status = (x.values for x in forest["yvar"].columns.values())
-    times, survival = forest["time.interest"].values, forest["survival.oob"].values
-    followed = [_uncensored(time, status, t, True) for t in times]
+    training = [x.values for x in forest["forest"].items["yvar"].columns.values()]
+    times = forest["time.interest"].values
+    survival = _survival(made)
+    followed = [_uncensored(training, t, True) for t in times]
     losses = np.empty(survival.shape)
     for i, (own, event) in enumerate(zip(time, status, strict=True)):
-        before = _uncensored(time, status, own, False)
+        before = _uncensored(training, own, False)
         for j, t in enumerate(times):
             chance = survival[i, j]
             losses[i, j] = (1 - chance) ** 2 / followed[j] if own > t else event * chance**2 / before
-    if status.all() and not (answer := ask.r(made)).stopped:
+    if status.all() and not _is_test_set(made) and not (answer := ask.r(made)).stopped:
         losses = answer.value.items["brier.matx"].values
     losses = np.where(np.isnan(losses), NA, losses)
     scores = np.array([x[~np.isnan(x)].mean() if not np.isnan(x).all() else NA for x in losses.T])
@@ -67,6 +93,7 @@ def _by_the_manual(made: Case, ask: Ask) -> Outcome:
         "cens.dist": num(followed),
         "crps": num(crps),
         "crps.std": num(crps / times[-1] if times[-1] else crps * np.nan),
+        "n.eval": num((~np.isnan(losses)).sum(axis=0)),
         "time": Num(times),
     }
     return Outcome(Record(result))
@@ -96,19 +123,49 @@ ENTRIES = [
         expect=_on_ranks,
     ),
     Entry(
+        name="brier-survival-rising-curves",
+        versions=FOREST,
+        functions=("get.brier.survival",),
+        when="survival curves of which some rise and none falls, as risks do",
+        r_gives="scored as they are",
+        we_give="refused",
+        example=case(RFSRC, "get.brier.survival", forest_result(OUTCOMES, _CURVES[0], 1 - _CURVES[1])),
+        applies=_all_rise,
+        expect=refuse,
+        shown=("brier.score",),
+    ),
+    Entry(
+        name="brier-survival-subset",
+        versions=FOREST,
+        functions=("get.brier.survival",),
+        when="`subset`",
+        r_gives="the chosen rows' predictions are scored against the first training outcomes",
+        we_give="a mask or a slice scores the rows against their own outcomes; row numbers are refused",
+        example=case(RFSRC, "get.brier.survival", _UNCENSORED, subset=num([3, 4])),
+        applies=lambda made: made.option("subset") is not None,
+        expect=refuse,
+        shown=("brier.score",),
+    ),
+    Entry(
+        name="brier-survival-test-set",
+        versions=FOREST,
+        functions=("get.brier.survival",),
+        when="a prediction for test data",
+        r_gives="it is scored against the first training outcomes, whatever the test outcomes are",
+        we_give="it is scored against the test outcomes, under the training set's censoring curve",
+        example=case(RFSRC, "get.brier.survival", as_test_set(_UNCENSORED, np.arange(4)[::-1])),
+        applies=_is_test_set,
+        expect=_by_the_manual,
+        shown=("brier.score",),
+    ),
+    Entry(
         name="brier-survival-censoring-curve",
         versions=FOREST,
         functions=("get.brier.survival",),
         when="any forest; also the two CRPS lines that it prints",
         r_gives="a Nelson-Aalen censoring curve on the forest's grid; copies of its input among the results",
         we_give="the Kaplan-Meier curve of the current manual; the scores, that curve and the times",
-        example=case(
-            RFSRC,
-            "get.brier.survival",
-            forest_result(
-                OUTCOMES, np.array([1.0, 3]), np.array([[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]])
-            ),
-        ),
+        example=case(RFSRC, "get.brier.survival", forest_result(OUTCOMES, *_CURVES)),
         applies=lambda made: True,
         expect=_by_the_manual,
         shown=("brier.score", "cens.dist"),

@@ -11,9 +11,10 @@ def plot_over_time(brier: Any, reference: Any, auct: Any, ax: Any) -> Any:
     baseline = {"linestyle": ":", "color": "grey"}
     if brier is not None:
         _draw(axes[0], brier["brier.score"], "brier.score", "Brier score")
-        axes[0].step(
-            reference["time"], reference["brier.score"], where="post", label="Kaplan-Meier", **baseline
-        )
+        if reference is not None:
+            axes[0].step(
+                reference["time"], reference["brier.score"], where="post", label="Kaplan-Meier", **baseline
+            )
         axes[0].set_ylim(bottom=0)
         axes[0].legend(fontsize="small")
     if auct is not None:

@@ -107,19 +107,20 @@ def get_imbalanced_optimize(
 
     The thresholds are evenly spaced over [0, 1], and the first that maximises `measure` ("gmean", "F1",
     "F1mod" or "F1modgmean") wins. The row's label is its place in the grid, counted from 1. `plot_it`
-    draws the four measures against the threshold, and needs matplotlib.
+    draws the four measures against the threshold, and needs matplotlib. As in R, `newdata` is ignored beside
+    `prob`; without it, it is refused.
 
     >>> best = get_imbalanced_optimize(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85], plot_it=False)
     >>> best[["threshold", "gmean"]]
          threshold     gmean
     351    0.35035  0.866025
     """
-    if newdata is not None:
+    if newdata is not None and prob is None:
         raise InputError(
             "`newdata` needs a forest to be run, and rfmetrics has none. Predict first, and pass that as `obj`."
         )
     measure, plot_it = choice(measure, "measure", MEASURES), flag(plot_it, "plot_it")
-    grid = np.linspace(0, 1, int(number(ngrid, "ngrid", 1, MOST_GRID_POINTS, whole=True)))
+    grid = np.linspace(0, 1, int(number(ngrid, "ngrid", 2, MOST_GRID_POINTS, whole=True)))
     if (problem := _read(obj, prob)) is None:
         return None
     measures = _measures(problem, grid, _count(problem, grid), robust=False)
@@ -144,6 +145,8 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
             raise InputError(
                 "`prob` was given beside a forest result, which has its own. Pass obj['yvar'] instead."
             )
+        if not _may_classify(obj):
+            return None
         names = "obj['yvar']", "obj['predicted']"
         obj, prob = required_component(obj, "yvar", "obj"), predictions(obj, "predicted", "obj")
     data = score_data(obj, prob, names=names)
@@ -157,6 +160,12 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
         check_column_per_class(data := by_name(data))
     rows = data.rows.map(partial(_both_probabilities, minority))
     return _Problem(Data(rows, names, data.levels.having(Order.FACTOR)), minority, sizes)
+
+
+def _may_classify(forest: ForestResult) -> bool:
+    if (family := component(forest, "family")) is not None:
+        return not {"regr", "surv", "surv-CR", "unsupv"} & set(np.ravel(family))
+    return component(forest, "time.interest") is None
 
 
 @r_arithmetic
@@ -178,7 +187,9 @@ def _cutoff(threshold: float | str | None, share: float, obj: IntoLabels | Fores
     if threshold is None:
         return share
     if not isinstance(threshold, str):
-        return min(max(number(threshold, "threshold"), 0.0), 1.0)
+        if np.isinf(cutoff := number(threshold, "threshold")):
+            raise InputError(f"`threshold` is {threshold!r}. Use a finite number, usually from 0 to 1.")
+        return min(max(cutoff, 0.0), 1.0)
     is_rfq = isinstance(obj, Mapping) and np.any(component(component(obj, "forest") or obj, "rfq"))
     return share if choice(threshold, "threshold", ("bayes", "auto")) == "auto" and is_rfq else 0.5
 

@@ -141,11 +141,9 @@ def _brier(weighted: Weighted, critical: float | None, keep_matrix: bool) -> Rec
     *answers, each = summarise(rows, [*requests, ListBrier(call.horizons, keep_matrix, critical is not None)])
     times, score = np.array(call.horizons.times), _mean_brier(call, *answers)
     table, matrix = {"time": times, "brier.score": score}, None
+    count = call.horizons.ascending(answers[0].losses.weight).astype(np.int64)
     if critical is not None:
-        count = each.moments.count
-        table |= _interval(score, each.moments.variance / count, critical) | {
-            "n.eval": count.astype(np.int64)
-        }
+        table |= _interval(score, each.moments.variance / count, critical) | {"n.eval": count}
     if keep_matrix:
         matrix = np.concatenate([block.T for block in each.blocks])
         matrix[np.isnan(matrix)] = NA
@@ -157,6 +155,7 @@ def _brier(weighted: Weighted, critical: float | None, keep_matrix: bool) -> Rec
             "cens.dist": weighted.followed,
             "crps": float(crps),
             "crps.std": float(crps / times[-1]),
+            "n.eval": count,
             "time": times,
         }
     )
@@ -177,6 +176,7 @@ def get_brier_survival(
     for one censored by t. G is the Kaplan-Meier curve of censoring in the training set, unless `cens_model`
     is a matrix of it shaped like the predictions. Missing predictions are left out; where a needed G is 0
     the score is NA, with a warning. ``crps`` is the trapezoid area, and ``crps.std`` that over the last time.
+    ``n.eval`` counts the subjects scored at each time.
 
     `o` is R's forest result as a mapping, or comes from `survival_forest`. `subset`, a mask or a slice,
     picks the rows to score. `conf_int` is True for pointwise 95% intervals, or another level.
@@ -250,12 +250,15 @@ def plotBrierAUC(
     plots: str | Sequence[str] = ("brier", "auct"),
     show_plots: bool = True,
     ax: "Axes | Sequence[Axes] | None" = None,
+    *,
+    brier_null: bool = True,
 ) -> Record:
     """Draw the Brier score and the AUC over time, with their bands. Mirrors ``plotBrierAUC()``.
 
-    The Brier panel also shows the score of the training Kaplan-Meier curve, which uses no predictor. The
-    result holds ``brier`` and ``auct`` as `get_brier_survival` and `get_auct_survival` give them, that
-    ``reference``, and the matplotlib ``axes``; what was not asked for is None. `ax` is where to draw.
+    `plots` holds "brier", and "auct" or "auc". With `brier_null`, the Brier panel also shows the score of
+    the training Kaplan-Meier curve, which uses no predictor. The result holds ``brier`` and ``auct`` as
+    `get_brier_survival` and `get_auct_survival` give them, that ``reference`` with its ``reference.crps`` and
+    ``reference.crps.std``, and the matplotlib ``axes``; what was not asked for is None. `ax` is where to draw.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> o = rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y)
@@ -263,18 +266,26 @@ def plotBrierAUC(
     'Brier score'
     """
     asked = plots if isinstance(plots, list | tuple) and plots else [plots]
-    wanted = {choice(name, "plots", ("brier", "auct")) for name in asked}
+    wanted = {choice(name, "plots", ("brier", "auct", "auc")) for name in asked}
     forest, critical = read_forest(x, "x"), _critical_value(conf_int)
     weighted = weigh_forest(forest, subset, cens_model, times)
-    result: dict[str, Any] = dict.fromkeys(("brier", "auct", "reference", "axes"))
+    result: dict[str, Any] = dict.fromkeys(
+        ("brier", "auct", "reference", "reference.crps", "reference.crps.std", "axes")
+    )
     if "brier" in wanted:
         result["brier"] = _brier(weighted, critical, keep_matrix=False)
+    if flag(brier_null, "brier_null") and "brier" in wanted:
         rows = weighted.data.rows
         times, overall = result["brier"].time, rows.estimate.astype(np.float64)
         overall[:, : len(times)] = kaplan_meier(forest.training).at(times) + 0 * overall[:, : len(times)]
         reference = weighted._replace(data=weighted.data._replace(rows=rows.replace(estimate=overall)))
-        result["reference"] = _brier(reference, None, keep_matrix=False).brier_score
-    if "auct" in wanted:
+        null = _brier(reference, None, keep_matrix=False)
+        result |= {
+            "reference": null.brier_score,
+            "reference.crps": null.crps,
+            "reference.crps.std": null.crps_std,
+        }
+    if wanted & {"auct", "auc"}:
         result["auct"] = _auc(weighted, critical)
     if flag(show_plots, "show_plots"):
         from rfmetrics.plots.survival import plot_over_time

@@ -149,7 +149,19 @@ def test_optimize_draws_four_panels_that_mark_the_threshold():
 
 def test_optimize_says_that_it_cannot_run_a_forest():
     with pytest.raises(rf.InputError, match=r"`newdata`.*Predict first"):
-        rf.get_imbalanced_optimize(Y, P, newdata=PROB)
+        rf.get_imbalanced_optimize({"yvar": Y, "predicted": PROB}, newdata=PROB)
+
+
+def test_newdata_is_ignored_beside_probabilities():
+    plain = rf.get_imbalanced_optimize(Y, P, plot_it=False)
+    assert rf.get_imbalanced_optimize(Y, P, newdata=PROB, plot_it=False).equals(plain)
+
+
+@pytest.mark.parametrize("helper", [rf.get_imbalanced_performance, rf.get_imbalanced_optimize])
+def test_a_forest_of_another_family_gives_none(helper):
+    outcomes = [1, 2], [1, 0]
+    assert helper(rf.survival_forest(outcomes, [[0.5], [0.6]], [1], outcomes)) is None
+    assert helper({"family": np.array(["regr"]), "yvar": [0, 0, 1], "predicted": [0.1, 0.2, 0.9]}) is None
 
 
 def test_the_rfq_threshold_is_the_smaller_count_over_the_total():

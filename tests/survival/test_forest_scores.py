@@ -136,8 +136,24 @@ def test_the_plot_shows_both_curves_and_the_reference():
     overall = [np.prod([1 - h for t, h in hazards.items() if t <= until]) for until in TIMES]
     flat = rf.get_brier_survival(rf.survival_forest(TEST.outcomes, [overall] * 200, TIMES, TRAIN.outcomes))
     np.testing.assert_allclose(brier.lines[1].get_ydata(), flat.brier_score["brier.score"])
+    assert (result.reference_crps, result.reference_crps_std) == pytest.approx((flat.crps, flat.crps_std))
     assert rf.plotBrierAUC(FOREST, plots="auct", show_plots=False).axes is None
     plt.close("all")
+
+
+def test_the_reference_is_optional_and_auc_is_auct():
+    result = rf.plotBrierAUC(FOREST, plots=["brier", "auc"], brier_null=False)
+    assert (result.reference, result.reference_crps, len(result.axes[0].lines)) == (None, None, 1)
+    assert result.auct == rf.get_auct_survival(FOREST, conf_int=True)
+    plt.close("all")
+
+
+@pytest.mark.parametrize("conf_int", [False, True])
+def test_n_eval_counts_the_subjects_scored_at_each_time(conf_int):
+    survival = TEST.survival.copy()
+    survival[:7, 1] = np.nan
+    forest = rf.survival_forest(TEST.outcomes, survival, TIMES, TRAIN.outcomes)
+    assert rf.get_brier_survival(forest, conf_int=conf_int).n_eval.tolist() == [200, 193, 200]
 
 
 @BOTH
