@@ -1,4 +1,4 @@
-"""What a fitted classifier predicts, on the levels of `y`."""
+"""What a fitted model predicts, under the names of R's forest."""
 
 from typing import Any
 
@@ -8,34 +8,101 @@ import pandas as pd
 from rfmetrics.containers.from_pandas import categorical
 from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
 from rfmetrics.inputs.levels import Levels
+from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.outcomes import as_outcomes
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
+from rfmetrics.rfsrc.forest import Forest
+from rfmetrics.summaries.rows import Array
+from rfmetrics.typing import IntoLabels, IntoNumbers, IntoOutcomes
 
 
-def from_sklearn(model: Any, y: Any, *, X: Any = None) -> dict[str, Any]:
-    """A fitted classifier's predictions, under the names that an rfsrc object has in R.
+def from_sklearn(
+    model: Any,
+    y: IntoLabels | IntoNumbers | IntoOutcomes,
+    *,
+    X: Any = None,
+    train: IntoOutcomes | None = None,
+) -> Forest:
+    """A fitted model's predictions, under the names that an rfsrc object has in R. It prints R's report.
 
-    Without `X`, `y` is the training labels, and the result has ``yvar``, ``predicted.oob`` and ``class.oob``;
+    `model` is a classifier, a regressor or one of scikit-survival's models, or a pipeline or a fitted search
+    around one. Without `X`, `y` is the training response, and the result has ``yvar`` and ``predicted.oob``;
     fit the forest with ``oob_score=True``. A row that was never out of bag is NA. With test data `X`, it has
-    ``yvar``, ``predicted`` and ``class``. Probability columns are named after the classes, in level order:
-    that of `y` if it is a factor, and otherwise R's. Plain labels stay plain, so no class becomes the event.
-    A pipeline or a fitted search may stand for its forest.
+    ``yvar`` and ``predicted``.
+
+    A classifier adds ``class.oob`` or ``class``. Probability columns are named after the classes, in level
+    order: that of `y` if it is a factor, and otherwise R's. Plain labels stay plain, so no class becomes the
+    event. A survival model's predictions are risks. With `X`, it adds any curves as ``survival`` at
+    ``time.interest``; to score those, pass the training outcomes as `train`.
 
     >>> from sklearn.ensemble import RandomForestClassifier
     >>> X, y = np.arange(20).reshape(-1, 1), ["no"] * 15 + ["yes"] * 5
     >>> forest = from_sklearn(RandomForestClassifier(oob_score=True, random_state=0).fit(X, y), y)
-    >>> list(forest), rf.get_imbalanced_performance(forest).threshold
-    (['yvar', 'predicted.oob', 'class.oob'], 0.25)
+    >>> forest["family"], rf.get_imbalanced_performance(forest).threshold
+    ('class', 0.25)
     """
-    truth, classes = on_shared_levels(y, model)
-    prob = _out_of_bag(model) if X is None else probabilities(model, X)
-    if len(prob) != len(truth.codes):
+    family = _family(final := _final_step(model))
+    if train is not None and (family != "surv" or X is None):
+        raise InputError("`train` serves only a survival model with test data `X`. Leave it out.")
+    if family == "class":
+        parts = _classes(model, y, X)
+    elif family == "regr":
+        truth = np.array(as_numbers(y, "y"), np.float64)
+        parts = {"yvar": truth, _named("predicted", X): _numbers(model, X, len(truth))}
+    else:
+        parts = _survival(model, y, X, train)
+    return Forest({**parts, "family": family, "n": len(parts["yvar"]), **_sizes(final)})
+
+
+def _final_step(model: Any) -> Any:
+    while hasattr(model, "best_estimator_") or hasattr(model, "steps"):
+        model = model.best_estimator_ if hasattr(model, "best_estimator_") else model[-1]
+    return model
+
+
+def _family(model: Any) -> str:
+    from sklearn.base import is_regressor
+
+    # Some survival models pass for regressors, and one for a classifier.
+    ancestors = [ancestor.__name__ for ancestor in type(model).__mro__]
+    survives = "SurvivalAnalysisMixin" in ancestors or hasattr(model, "predict_survival_function")
+    if not survives and hasattr(model, "classes_"):
+        return "class"
+    is_fitted = any(name.endswith("_") for name in getattr(model, "__dict__", ()))
+    if is_fitted and (survives or (hasattr(model, "__sklearn_tags__") and is_regressor(model))):
+        return "surv" if survives else "regr"
+    raise InputError(
+        f"This {type(model).__name__} is not a fitted classifier, regressor or survival model. Fit one, and "
+        "pass that."
+    )
+
+
+def _sizes(model: Any) -> dict[str, Any]:
+    """What R reports of a forest's trees."""
+    trees = getattr(model, "estimators_", None)
+    if not (hasattr(model, "oob_score") and trees and all(hasattr(tree, "tree_") for tree in trees)):
+        return {}
+    leaves = np.array([tree.tree_.n_leaves for tree in trees])
+    return {"ntree": len(trees), "mtry": trees[0].max_features_, "leaf.count": leaves}
+
+
+def _named(component: str, X: Any) -> str:
+    return f"{component}.oob" if X is None else component
+
+
+def _check_rows(observed: int, predicted: int, X: Any, what: str) -> None:
+    if observed != predicted:
         fix = (
-            "Pass the training labels, or test data as X=."
-            if X is None
-            else "Pass one label for each row of `X`."
+            f"Pass the training {what}, or test data as X=." if X is None else "Pass one for each row of `X`."
         )
-        raise InputError(f"`y` has {len(truth.codes):,} labels for {len(prob):,} predictions. {fix}")
+        raise InputError(f"`y` has {observed:,} {what} for {predicted:,} predictions. {fix}")
+
+
+def _classes(model: Any, y: object, X: Any) -> dict[str, Any]:
+    truth, classes = on_shared_levels(y, model)
+    prob = _out_of_bag(model, "oob_decision_function_") if X is None else probabilities(model, X)
+    _check_rows(len(truth.codes), len(prob), X, "labels")
     unscored = ~(prob.sum(axis=1) > 0)  # forests leave zeros there, and bagging NaN
     if X is None:
         predicted = np.where(unscored, -1, classes[prob.argmax(axis=1)])
@@ -43,11 +110,61 @@ def from_sklearn(model: Any, y: Any, *, X: Any = None) -> dict[str, Any]:
         predicted = predicted_classes(model, X, classes)
     columns = by_level(prob, classes, truth.levels)
     columns[unscored] = NA
-    observed, suffix = categorical(truth.coded), ".oob" if X is None else ""
+    observed = categorical(truth.coded)
     return {
         "yvar": observed,
-        f"predicted{suffix}": pd.DataFrame(columns, columns=observed.categories, copy=False),
-        f"class{suffix}": categorical(Labels(predicted, truth.levels).coded),
+        _named("predicted", X): pd.DataFrame(columns, columns=observed.categories, copy=False),
+        _named("class", X): categorical(Labels(predicted, truth.levels).coded),
+    }
+
+
+def _numbers(model: Any, X: Any, rows: int) -> Array:
+    predicted = np.array(_out_of_bag(model, "oob_prediction_") if X is None else model.predict(X), np.float64)
+    if predicted.size != len(predicted):
+        raise InputError(
+            f"This {type(model).__name__} predicts several responses. Fit a model of one response."
+        )
+    _check_rows(rows, len(predicted := predicted.ravel()), X, "values")
+    # A row that every tree drew is left at 0, which could also be a prediction.
+    if X is None and (never := predicted == 0).any():
+        for drawn in _final_step(model).estimators_samples_:
+            never &= np.bincount(drawn, minlength=rows) > 0
+        predicted[never] = NA
+    return predicted
+
+
+def _survival(model: Any, y: object, X: Any, train: object) -> dict[str, Any]:
+    def outcomes(x: object, name: str) -> pd.DataFrame:
+        return pd.DataFrame(as_outcomes(x, name), columns=["time", "status"], copy=True)
+
+    truth, final = outcomes(y, "y"), _final_step(model)
+    risk = _numbers(model, X, len(truth))
+    predicts_time = not getattr(final, "_predict_risk_score", True)
+    parts = {"yvar": truth, _named("predicted", X): -risk if predicts_time else risk}
+    if X is not None:
+        parts |= _curves(model, X)
+    return parts if train is None else {**parts, "forest": {"yvar": outcomes(train, "train")}}
+
+
+def _curves(model: Any, X: Any) -> dict[str, Array]:
+    """At the times of events, as in R."""
+    while hasattr(model, "best_estimator_") or hasattr(model, "steps"):  # a search passes no curves on
+        if hasattr(model, "best_estimator_"):
+            model = model.best_estimator_
+        else:
+            X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
+    if not hasattr(model, "predict_survival_function"):
+        return {}
+    try:
+        survival = np.asarray(model.predict_survival_function(X, return_array=True))
+    except (ValueError, NotImplementedError):  # how it says that it was fitted without curves
+        return {}
+    steps = getattr(model, "is_event_time_", None)
+    if steps is None:
+        steps = (np.diff(survival, prepend=1) != 0).any(axis=0)
+    return {
+        "time.interest": np.asarray(model.unique_times_, np.float64)[steps],
+        "survival": survival[:, steps],
     }
 
 
@@ -71,15 +188,13 @@ def predicted_classes(model: Any, X: Any, classes: Any) -> Any:
     return np.where(position < 0, -1, classes[position])
 
 
-def _out_of_bag(model: Any) -> Any:
-    while hasattr(model, "best_estimator_") or hasattr(model, "steps"):
-        model = model.best_estimator_ if hasattr(model, "best_estimator_") else model[-1]
-    if not hasattr(model, "oob_decision_function_"):
+def _out_of_bag(model: Any, attribute: str) -> Array:
+    if not hasattr(model := _final_step(model), attribute):
         raise InputError(
             f"This {type(model).__name__} has no out-of-bag predictions. Fit a forest with oob_score=True, "
             "or pass test data as X=."
         )
-    return np.asarray(model.oob_decision_function_)
+    return np.asarray(getattr(model, attribute))
 
 
 def probabilities(model: Any, X: Any) -> Any:
