@@ -145,7 +145,7 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
             raise InputError(
                 "`prob` was given beside a forest result, which has its own. Pass obj['yvar'] instead."
             )
-        if not _may_classify(obj):
+        if not _classifies(obj):
             return None
         names = "obj['yvar']", "obj['predicted']"
         obj, prob = required_component(obj, "yvar", "obj"), predictions(obj, "predicted", "obj")
@@ -162,9 +162,9 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
     return _Problem(Data(rows, names, data.levels.having(Order.FACTOR)), minority, sizes)
 
 
-def _may_classify(forest: ForestResult) -> bool:
+def _classifies(forest: ForestResult) -> bool:
     if (family := component(forest, "family")) is not None:
-        return not {"regr", "surv", "surv-CR", "unsupv"} & set(np.ravel(family))
+        return list(np.ravel(family)) == ["class"]
     return component(forest, "time.interest") is None
 
 

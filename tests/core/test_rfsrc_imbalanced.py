@@ -161,6 +161,7 @@ def test_newdata_is_ignored_beside_probabilities():
 def test_a_forest_of_another_family_gives_none(helper):
     outcomes = [1, 2], [1, 0]
     assert helper(rf.survival_forest(outcomes, [[0.5], [0.6]], [1], outcomes)) is None
+    assert helper({"family": "mix+", "yvar": PROB}) is None
     assert helper({"family": np.array(["regr"]), "yvar": [0, 0, 1], "predicted": [0.1, 0.2, 0.9]}) is None
 
 
