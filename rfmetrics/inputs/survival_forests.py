@@ -7,7 +7,7 @@ import numpy as np
 
 from rfmetrics.inputs.censoring import as_forests_do, inverse
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at
 from rfmetrics.inputs.vectors import as_vector, check_paired
@@ -53,6 +53,8 @@ def read_forest(o: object, name: str) -> Forest:
         raise InputError(
             f"`{name}` must be a forest's result. Build one from arrays with rf.survival_forest()."
         )
+    if not (family := str(setting(o, "family") or "surv")).startswith("surv"):
+        raise InputError(f"`{name}` is a forest of the family {family!r}. Pass a survival forest.")
     outcomes = _outcomes(required_component(o, "yvar", name), "yvar")
     grid = as_times(required_component(o, "time.interest", name), "time.interest")
     survival = as_survival(predictions(o, "survival", name), "survival")
@@ -70,7 +72,8 @@ def read_forest(o: object, name: str) -> Forest:
     return Forest(outcomes, survival, grid, outcomes)
 
 
-def _chosen(subset: object, length: int) -> slice | Array:
+def chosen_rows(subset: object, length: int) -> slice | Array:
+    """The rows that `subset` picks."""
     if subset is None:
         return slice(None)
     if isinstance(subset, slice):
@@ -91,7 +94,7 @@ def _chosen(subset: object, length: int) -> slice | Array:
 
 def weigh_forest(forest: Forest, subset: object, cens_model: object, times: object) -> Weighted:
     """By the training outcomes' censoring curve, or by each subject's own."""
-    chosen, grid = _chosen(subset, len(forest.outcomes)), forest.grid
+    chosen, grid = chosen_rows(subset, len(forest.outcomes)), forest.grid
     times = grid if times is None else as_times(times, "times")
     outcomes, survival = forest.outcomes[chosen], steps_at(forest.survival[chosen], grid, times)
     time = outcomes[:, 0]
