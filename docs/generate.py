@@ -81,8 +81,8 @@ def row(metric: Metric) -> str:
 
 def signature(name: str) -> str:
     prefix, public = PUBLIC[name]
-    if inspect.isclass(public) and issubclass(public, Exception):
-        return f"class {prefix}.{name}({public.__base__.__name__})"
+    if inspect.isclass(public) and issubclass(public, Exception | dict):
+        return f"class {prefix}.{name}({'dict' if issubclass(public, dict) else public.__base__.__name__})"
     parameters = [p.replace(annotation=p.empty) for p in inspect.signature(public).parameters.values()]
     return textwrap.fill(f"{prefix}.{name}{inspect.Signature(parameters)}", 110, subsequent_indent="    ")
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rfmetrics.inference.intervals import bootstrap
     from rfmetrics.inputs.factors import raster_classes
     from rfmetrics.rfsrc.concordance import get_cindex
+    from rfmetrics.rfsrc.forest import Forest
     from rfmetrics.rfsrc.multivariate import (
         get_mv_cserror,
         get_mv_csvimp,
@@ -53,6 +54,7 @@ __version__ = "0.2.0"
 
 # Imported on first use, so that importing rfmetrics costs little more than importing pandas.
 _LAZY = {
+    "Forest": "rfsrc.forest",
     "area_adjusted": "inference.area",
     "bootstrap": "inference.intervals",
     "compare": "inference.comparison",
@@ -104,6 +106,7 @@ def __dir__() -> list[str]:
 
 __all__ = [
     "NA",
+    "Forest",
     "InputError",
     "MetricWarning",
     "Record",

@@ -13,11 +13,11 @@ from rfmetrics.containers.from_pandas import R_WEIGHTS, PandasFrame
 from rfmetrics.files.cells import decimal_mark, parse_numbers, plain_values
 from rfmetrics.files.layout import SEPARATORS, UTF_8, read_text, records
 from rfmetrics.files.r.table import chosen_object
-from rfmetrics.files.r.values import RDict
 from rfmetrics.files.tables import TEXT, R, format_of
 from rfmetrics.files.text import TextFormat
 from rfmetrics.inputs.tables import axis_titles, check_orientation, table_data
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.described import RDict
 
 TRUTH, ESTIMATE, COUNT = "truth", "estimate", "count"
 

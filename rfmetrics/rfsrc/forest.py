@@ -11,8 +11,7 @@ class Forest(RDict):
     It can be built from any components, and prints the lines that they allow. Without an `r_class`, one
     with 'predicted' or 'survival' and no out-of-bag version of either stands for a test set.
 
-    >>> from rfmetrics.rfsrc.forest import Forest
-    >>> Forest({"family": "regr", "ntree": 50, "yvar": [1, 2, 6], "predicted.oob": [2, 2, 4]})
+    >>> rf.Forest({"family": "regr", "ntree": 50, "yvar": [1, 2, 6], "predicted.oob": [2, 2, 4]})
                              Sample size: 3
                          Number of trees: 50
                                 Analysis: RF-R

@@ -11,7 +11,7 @@ from rfmetrics.containers.column import Order
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.plan import prepare, run
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.forests import component, predictions, required_component
+from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.kinds import CLASS, PROB
 from rfmetrics.inputs.names import (
     by_name,
@@ -163,8 +163,8 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
 
 
 def _classifies(forest: ForestResult) -> bool:
-    if (family := component(forest, "family")) is not None:
-        return list(np.ravel(family)) == ["class"]
+    if (family := setting(forest, "family")) is not None:
+        return bool(family == "class")
     return component(forest, "time.interest") is None
 
 

@@ -10,7 +10,7 @@ from rfmetrics.inputs.forests import component, one_response, setting
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.quantile_forests import Distributions, distributions
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA, na_where
 from rfmetrics.rbase.record import Record
@@ -22,6 +22,7 @@ from rfmetrics.typing import ForestResult, IntoNumbers
 USUAL_LEVELS = 0.1, 0.5, 0.9
 _CELLS_AT_ONCE = 1 << 16
 _SAME_LEVEL = 1e-10
+_NOTICEABLE = 0.01  # a shift of the mean, as a share of the outcomes' range
 
 Result = TypeVar("Result")
 
@@ -87,7 +88,12 @@ def _statistics(one: Distributions) -> pd.DataFrame:
         else:
             mass, grid = one.table("density", "yunq")
         # Not by @, whose threads take ten times as long on a busy machine.
-        mean, square = (np.einsum("ij,j->i", mass, power) for power in (grid, grid**2))
+        total, mean, square = (np.einsum("ij,j->i", mass, grid**power) for power in range(3))
+        if distorted := np.count_nonzero((1 - total) * abs(grid[-1]) > _NOTICEABLE * np.ptp(grid)):
+            warn(
+                f"get_quantile_stat(): {distorted:,} cases have mass above the largest training outcome. As in R it "
+                "counts as lying at 0, which distorts their mean and std. The forest's own prediction has no such bias."
+            )
         std = np.sqrt(np.maximum(square - mean**2, 0))
     table = np.array([mean, quantiles[:, _nearest(stored, 0.5)], std], np.float64).T
     return pd.DataFrame(na_where(np.isnan(table), table), columns=["mean", "median", "std"], copy=False)
@@ -97,7 +103,8 @@ def get_quantile_stat(o: ForestResult, pretty: bool = True) -> pd.DataFrame | Re
     """The mean, median and standard deviation of each case's distribution. Mirrors ``get.quantile.stat()``.
 
     The mean and the deviation are the stored ones, or else come from the mass on the grid of training
-    outcomes; mass beyond the grid counts as lying at 0. The median is at the stored level nearest to 0.5.
+    outcomes; as in R, mass beyond the grid counts as lying at 0, with a warning where that shows.
+    The median is at the stored level nearest to 0.5.
 
     >>> list(rf.get_quantile_stat(rf.read_rds("docs/data/quantiles.rds")))
     ['mean', 'median', 'std']

@@ -13,6 +13,7 @@ from rfmetrics.inputs.outcomes import as_outcomes
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rfsrc.forest import Forest
+from rfmetrics.sklearn.models import declared_scale
 from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import IntoLabels, IntoNumbers, IntoOutcomes
 
@@ -137,10 +138,12 @@ def _survival(model: Any, y: object, X: Any, train: object) -> dict[str, Any]:
     def outcomes(x: object, name: str) -> pd.DataFrame:
         return pd.DataFrame(as_outcomes(x, name), columns=["time", "status"], copy=True)
 
-    truth, final = outcomes(y, "y"), _final_step(model)
-    risk = _numbers(model, X, len(truth))
-    predicts_time = not getattr(final, "_predict_risk_score", True)
-    parts = {"yvar": truth, _named("predicted", X): -risk if predicts_time else risk}
+    truth = outcomes(y, "y")
+    predicted = _numbers(model, X, len(truth))
+    parts = {
+        "yvar": truth,
+        _named("predicted", X): -predicted if declared_scale(model) == "time" else predicted,
+    }
     if X is not None:
         parts |= _curves(model, X)
     return parts if train is None else {**parts, "forest": {"yvar": outcomes(train, "train")}}

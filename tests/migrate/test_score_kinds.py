@@ -12,7 +12,7 @@ import rfmetrics as rf
 from rfmetrics import yardstick as ys
 
 FROM_R = Path(__file__).with_name("from_r")
-SCORED, PBC = FROM_R / "scored.RData", Path(__file__).parents[2] / "docs" / "data" / "pbc.rds"
+SCORED, TRIAL = FROM_R / "scored.RData", Path(__file__).parents[2] / "docs" / "data" / "trial.rds"
 IN_R = rf.read_rdata(SCORED)
 LUNG = "t,dead,risk,s1,s2\n1,1,.7,.3,.1\n2,0,.4,.8,.6\n3,1,.9,.9,.5\n5,0,.1,.7,.6\n"
 RISK, CURVES = "--truth t,dead --risk risk", "--truth t,dead --survival s1:s2"
@@ -41,14 +41,14 @@ def test_rs_surv_curves_and_quantiles(score):
 
 
 def test_a_survival_forest_has_its_times_and_training_set(score):
-    forest, options = rf.read_rds(PBC), "--truth yvar --survival survival --metrics get.brier.survival"
+    forest, options = rf.read_rds(TRIAL), "--truth yvar --survival survival --metrics get.brier.survival"
     want = rf.get_brier_survival(forest).brier_score
-    got = score.table(PBC, options)
+    got = score.table(TRIAL, options)
     np.testing.assert_allclose(got[[".eval_time", ".estimate"]], want, rtol=1e-12)
     want = rf.get_brier_survival(forest, times=[1000]).brier_score["brier.score"].tolist()
-    assert score.estimates(PBC, f"{options} --eval-time 1000") == pytest.approx(want, rel=1e-12)
+    assert score.estimates(TRIAL, f"{options} --eval-time 1000") == pytest.approx(want, rel=1e-12)
     want = rf.get_cindex(*forest["yvar"].to_numpy().T, forest["predicted.oob"])
-    assert score.estimates(PBC, "--truth yvar --risk predicted") == [want]
+    assert score.estimates(TRIAL, "--truth yvar --risk predicted") == [want]
 
 
 @pytest.mark.parametrize(("censored", "died"), [("0", "1"), ("1", "2"), ("FALSE", "TRUE"), ("0.0", "1")])

@@ -1,6 +1,7 @@
 """Whole forests: those that R saved beside its answers, and those built from components."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -231,3 +232,14 @@ def test_show_refuses_in_one_line(arguments, message):
     assert result.exit_code == 1
     assert message in result.output
     assert result.output.count("\n") == 1
+
+
+def test_mass_above_the_grid_is_pointed_out_where_it_moves_the_mean():
+    def stat(cdf):
+        parts = {"quantiles": [[101.0]], "prob": [0.5], "cdf": [cdf], "yunq": [100.0, 101, 102]}
+        return rf.get_quantile_stat({"family": "regr", "quantreg": parts})["mean"].tolist()
+
+    with warnings.catch_warnings(action="error"):
+        assert stat([0.25, 0.75, 1]) == [101]
+    with pytest.warns(rf.MetricWarning, match="1 cases have mass above"):
+        assert stat([0.25, 0.5, 0.75]) == [75.75]

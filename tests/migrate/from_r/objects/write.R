@@ -62,6 +62,7 @@ saveRDS(weighted, "weighted.rds")
 without_code <- function(x) {
   if (is.function(x)) return(as.function(list(NULL), globalenv()))
   if (is.environment(x)) return(globalenv())
+  if (is.language(x) && !inherits(x, "formula")) return(quote(code()))
   kept <- attributes(x)
   if (is.list(x)) x <- lapply(unclass(x), without_code)
   if (!is.null(kept)) attributes(x) <- lapply(kept, without_code)
