@@ -164,7 +164,8 @@ class PolarsFrame(Frame):
             if position < keys:
                 kind = self._frame.schema[name]
                 if kind not in (pl.Object, pl.Int128):
-                    return pl.Series(name, pa.array(values, from_pandas=True)).cast(kind)
+                    key = pl.Series(name, pa.array(values, from_pandas=True))
+                    return key if key.dtype == kind else key.cast(kind)
                 return pl.Series(name, [None if pd.isna(cell) else cell for cell in values], kind)
             if values.dtype.kind == "O":
                 return pl.Series(name, values.tolist(), pl.String if name[0] == "." else pl.Object)

@@ -15,6 +15,7 @@ from rfmetrics.inputs.names import (
 from rfmetrics.rbase.conditions import InputError, listing
 
 _POSITIONS = {"first": 0, "second": 1}
+_BINARY = Settled("binary", 0), Settled("binary", 1)
 
 
 def event_of(data: Data, given: object, metric: str, matters: bool = True) -> int:
@@ -33,7 +34,7 @@ def event_of(data: Data, given: object, metric: str, matters: bool = True) -> in
                 f"`event_level` {given!r} is both a position and one of the labels {listing(levels.names)}. "
                 "Put the event first with rf.factor(x, levels=[...])."
             )
-        if levels.doubted and matters and given not in levels.names:
+        if matters and levels.doubted and given not in levels.names:
             raise InputError(
                 f"`{data.names[0]}` {levels.lost_order}, so none is {given}. Name the event: {_either(data)}."
             )
@@ -70,10 +71,10 @@ def settle_binary(metric: str, data: Data, options: Options, matters: bool = Tru
     """
     scores, given = data.scores, options.get("event_level")
     if scores is None:
-        return Settled("binary", event_of(data, given, metric, matters))
+        return _BINARY[event_of(data, given, metric, matters)]
     if data.rows.estimate.shape[1:] != (2,) or (data.levels.declared and not scores.both):
         check_event_column(data, event := event_of(data, given, metric), stated=given is not None)
-        return Settled("binary", event)
+        return _BINARY[event]
     check_column_per_class(data)
     rows = None if scores.both else data.rows.map(partial(check_complementary, data.names[1]))
     return Settled("binary", event_of(data, given, metric, matters), rows=rows)

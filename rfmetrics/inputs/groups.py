@@ -39,10 +39,11 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
     """Number the combinations of keys that occur."""
     groups = None
     for name, column in columns.items():
-        key = _in_order(_key(as_vector(column, "by")))
+        key = _in_order(_key(vector := as_vector(column, "by")))
         width = key.dictionary.size + 1
         complete = key.codes.min(initial=0) >= 0
-        if groups is None and complete and occurring(key.codes, width - 1).all():  # its codes are the groups
+        # The codes are the groups, unless the column came with values that no row holds.
+        if groups is None and complete and (not vector.dictionary or occurring(key.codes, width - 1).all()):
             groups = Groups(key.codes, width - 1, {name: Coded(np.arange(width - 1), key.dictionary)})
             continue
         codes = key.codes if complete else np.where(key.codes < 0, np.int32(width - 1), key.codes)

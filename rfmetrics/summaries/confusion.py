@@ -92,8 +92,8 @@ class CountConfusion(Mergeable):
         if classes == 2 and rows.weights is None and rows.groups is None:
             if truth.itemsize + predicted.itemsize > 2:
                 truth, predicted = truth.astype(np.int8, copy=False), predicted.astype(np.int8, copy=False)
-            both = np.count_nonzero(truth & predicted)
-            missed, false = np.count_nonzero(truth) - both, np.count_nonzero(predicted) - both
+            both = int(np.count_nonzero(truth & predicted))
+            missed, false = int(np.count_nonzero(truth)) - both, int(np.count_nonzero(predicted)) - both
             table = np.array([len(truth) - both - missed - false, false, missed, both], dtype=np.float64)
             return Confusion(table.reshape(2, 2))
         if self._keeps_table(rows):

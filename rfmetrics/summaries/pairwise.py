@@ -24,6 +24,8 @@ class Gaps(NamedTuple):
         return cls(distinct, np.bincount(codes, weights, len(distinct)))
 
     def merge(self, other: "Gaps") -> "Gaps":
+        if not len(other.cells):
+            return self
         return Gaps.of(*map(np.concatenate, zip(self, other, strict=True)))
 
     def transposed(self, rows: Rows) -> "Gaps":

@@ -128,7 +128,10 @@ class Rows:
         marks = []
         for values, coded in (self.truth, self.classes), (self.estimate, self.predicts_classes):
             if coded:
-                if _lowest(values) < 0:
+                short = (
+                    values.itemsize == 1 and len(values) < _SHORT
+                )  # then a search for the byte -1 is quickest
+                if b"\xff" in values.tobytes() if short else _lowest(values) < 0:
                     marks.append(values < 0)
             elif numbers:
                 marks += _nan_marks(values)

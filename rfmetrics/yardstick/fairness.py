@@ -74,7 +74,7 @@ class Compared(NamedTuple):
     @property
     def starts(self) -> Array:
         """Where each group's pairs begin."""
-        return np.flatnonzero(np.diff(self.group, prepend=-1))
+        return np.flatnonzero(self.group != np.concatenate([[-1], self.group])[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +127,9 @@ def widest_range(call: Call, compared: Compared) -> Values:
         )
     values, starts = compared.values, compared.starts
     ranges = np.maximum.reduceat(values, starts, axis=1) - np.minimum.reduceat(values, starts, axis=1)
-    not_available = is_not_available(values).any(axis=0)
-    return np.where(np.logical_or.reduceat(not_available, starts), NA, ranges.max(axis=0))
+    if not np.isnan(widest := ranges.max(axis=0)).any():
+        return widest
+    return np.where(np.logical_or.reduceat(is_not_available(values).any(axis=0), starts), NA, widest)
 
 
 def _aggregated(aggregate: Callable[[pd.DataFrame], object], call: Call, compared: Compared) -> Values:
