@@ -10,6 +10,7 @@ import rfmetrics as rf
 from benchmarks.speed.samples import EVAL_TIMES, QUANTILE_LEVELS, Sample
 from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
+from rfmetrics.engine.metric import Metric
 
 SET = "set of six"
 SET_MEMBERS = ("accuracy", "kap", "sens", "spec", "mn_log_loss", "roc_auc")
@@ -42,6 +43,11 @@ def our_call(name: str, sample: Sample) -> partial:
     return partial(function, truth, sample.with_gaps(sample.prob), **options)
 
 
+def takes_event(name: str, metric: Metric) -> bool:
+    """In R too, whose `metrics` does not."""
+    return name in FAIRNESS or ("event_level" in metric.options and name != "metrics")
+
+
 def _yardstick(name: str, sample: Sample) -> partial:
     scenario, metric = sample.scenario, METRICS["roc_auc" if name == SET else name]
     kind, options, scores = metric.kind.name, {}, {}
@@ -64,7 +70,7 @@ def _yardstick(name: str, sample: Sample) -> partial:
             single = scenario.classes == 2 and name not in EVERY_COLUMN
             estimate = sample.with_gaps(sample.score if single else sample.prob)
             scores = {"p": estimate} if single else dict(zip(sample.levels, estimate.T, strict=True))
-        if scenario.classes == 2 and ("event_level" in metric.options or name in FAIRNESS):
+        if scenario.classes == 2 and takes_event(name, metric):
             options["event_level"] = "second"
     if metric.vector and name != SET and scenario.interface == "vectors":
         return partial(metric.vector, truth, estimate, case_weights=sample.w, **options)

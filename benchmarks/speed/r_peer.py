@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.ours import EVERY_COLUMN, FAIRNESS, SET, SET_MEMBERS
+from benchmarks.speed.ours import EVERY_COLUMN, FAIRNESS, SET, SET_MEMBERS, takes_event
 from benchmarks.speed.samples import EVAL_TIMES, QUANTILE_LEVELS, Sample
 from rfmetrics import yardstick as ys
 from rfmetrics.catalog import METRICS
@@ -125,9 +125,7 @@ class RPeer:
     def _yardstick(self, name: str, metric: object, sample: Sample) -> list[str]:
         binary = sample.scenario.classes == 2 and name not in EVERY_COLUMN
         estimate = ("p" if binary else "prob") if "prob" in metric.kind.name else "pred"
-        event = ', event_level = "second"' * (
-            binary and ("event_level" in metric.options or name in FAIRNESS)
-        )
+        event = ', event_level = "second"' * (binary and takes_event(name, metric))
         if metric.vector and name != SET:
             return [f"f <- yardstick::{name}_vec", f"f(obs, {estimate}, case_weights = w{event})"]
         steps = [self._send("g", sample.group), f"d <- tibble::tibble(obs, g, pred, x = {estimate})"]
