@@ -22,6 +22,7 @@ lint: .venv/.dev
 parity: .renv/.ready
 	$(IN_R_ENV) python -m pytest -q -m live tests/live
 	$(IN_R_ENV) python -m parity run --seed $(SEED)
+	$(IN_R_ENV) python -m parity forests --seed $(SEED) --count 200
 
 bench: .venv-bench/.ready
 	.venv-bench/bin/python -m benchmarks.speed

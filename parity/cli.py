@@ -13,6 +13,7 @@ from parity.case import BASE, MODULES
 from parity.check import check
 from parity.exports import record_exports
 from parity.fixtures import FIXTURES
+from parity.forests import differences, fresh_cases
 from parity.generators import all_subjects
 from parity.generators.draw import Subject
 from parity.r.live import LiveR, NoR, live_r
@@ -99,6 +100,22 @@ def record(root: Path, only: tuple[str, ...], demo_too: bool, exports: bool) -> 
     if demo_too:
         demonstration.record_demo(r)
     click.echo(f"recorded {sum(s.recorded for s in subjects)} cases in {root}")
+
+
+@main.command()
+@click.option("--seed", type=click.IntRange(0, 10**9), help="Repeats a run.  [default: a fresh one]")
+@click.option("--count", type=click.IntRange(1), default=500, show_default=True)
+def forests(seed: int | None, count: int) -> None:
+    """Compare rf.predict with live R on random forests."""
+    start_r()
+    seed, failed = secrets.randbelow(10**9) if seed is None else seed, 0
+    for case in tqdm(fresh_cases(seed, count), total=count, disable=None, leave=False):
+        if found := list(differences(case)):
+            failed += 1
+            click.echo(f"FAILED forest {case['number'][0]:.0f}, {case['kind'][0]}: {'; '.join(found[:3])}")
+    click.echo(f"seed {seed}, {count} forests: {failed} failed")
+    if failed:
+        raise SystemExit(1)
 
 
 @main.command()

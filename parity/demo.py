@@ -1,5 +1,6 @@
-"""Score a real forest's predictions, and show R's recorded results beside ours."""
+"""Run and score real forests, and show R's recorded results beside ours."""
 
+import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -7,23 +8,30 @@ from typing import Any
 
 import numpy as np
 
+import rfmetrics as rf
 from parity.case import NPEL, RFSRC, YARDSTICK, Case, Outcome, case
 from parity.fixtures import Recording, load, record, version_folders
+from parity.forests import SCRIPT, compare
 from parity.judge import judge
 from parity.r.live import LiveR
 from parity.source import describe
 from parity.values import Factor, Frame, Matrix, Num, Record, num
 
 RECORDED = Path(__file__).with_name("demo_fixtures")
+FOREST = Path(__file__).with_name("demo_forest")
 _CREDIT = """\
-Out-of-bag predictions of a 100-tree randomForestSRC forest (Ishwaran and Kogalur) on the 150 irises
-measured by Edgar Anderson (1935) and published by R. A. Fisher (1936), as shipped in R's datasets package.
-y is the species, prob the predicted probabilities and yhat the likeliest species; virginica is 0 or 1."""
+Two 100-tree randomForestSRC forests (Ishwaran and Kogalur) on the 150 irises measured by Edgar Anderson (1935)
+and published by R. A. Fisher (1936), as shipped in R's datasets package."""
+_OUT_OF_BAG = """\
+The second is scored out of bag: y is the species, prob the predicted probabilities and yhat the likeliest
+species; virginica is 0 or 1."""
 _ROW = "{:48}{:>17}{:>19}"
 _SHOWN_MEMBERS = ("userAcc", "overallAcc", "kappa", "sens", "spec", "F1", "gmean")
 
 
 def record_demo(r: LiveR) -> None:
+    FOREST.mkdir(exist_ok=True)
+    subprocess.run(["Rscript", SCRIPT.with_name("demo.R")], cwd=FOREST, check=True)
     y, prob = r.forest("iris", "Species", trees=100, seed=17)
     yhat = r.ask(replace(case(RFSRC, "get.bayes.rule", prob), seed=1)).value
     virginica, score = y.codes == 2, Num(prob.values[:, 2])
@@ -52,7 +60,8 @@ def record_demo(r: LiveR) -> None:
 def show() -> tuple[str, bool]:
     """The text, and whether every result agreed with R's."""
     newest = {folder.parent.name: folder for folder in version_folders(RECORDED)}
-    lines, agreed = [_CREDIT], []
+    rows, agreed = _predictions()
+    lines = [_CREDIT, "", *rows, "", _OUT_OF_BAG]
     for package in (RFSRC, NPEL, YARDSTICK):
         recording = load(newest[package] / "iris.jsonl")
         title = f"{package} {recording.package_version} in R {recording.r_version}"
@@ -63,6 +72,35 @@ def show() -> tuple[str, bool]:
             agreed.append(same)
     lines += ["", f"{sum(agreed)} of {len(agreed)} results equal R's to a relative 1e-12."]
     return "\n".join(lines), all(agreed)
+
+
+def _predictions() -> tuple[list[str], list[bool]]:
+    in_r = rf.read_rds(FOREST / "recorded.rds")
+    p = rf.predict(rf.read_rds(FOREST / "forest.rds"), in_r["new"])
+    results = {
+        'p["predicted"], all 150 values; the last': (p["predicted"], in_r["predicted"]),
+        "rf.get_mv_error(p)": (rf.get_mv_error(p), in_r["error"]),
+        'rf.get_auc(p["yvar"], p["predicted"])': (rf.get_auc(p["yvar"], p["predicted"]), in_r["auc"]),
+        'rf.get_brier_error(p["yvar"], p["predicted"])': (
+            rf.get_brier_error(p["yvar"], p["predicted"]),
+            in_r["brier"],
+        ),
+    }
+    lines = [
+        "The first is opened as saveRDS() wrote it, and run on 50 flowers that it never saw:",
+        'p = rf.predict(rf.read_rds("forest.rds"), new)',
+        "",
+        _ROW.format("", "rfmetrics", "R"),
+    ]
+    agreed = []
+    for call, pair in results.items():
+        ours, theirs = map(np.ravel, pair)
+        agreed.append(not any(compare(ours, theirs, call)))
+        lines.append(
+            _ROW.format(f"  {call}", f"{ours[-1]:.12g}", f"{theirs[-1]:.12g}")
+            + "   DIFFERS" * (not agreed[-1])
+        )
+    return lines, agreed
 
 
 def _compared(call: str, made: Case, recording: Recording) -> tuple[bool, list[str]]:

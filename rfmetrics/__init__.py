@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rfmetrics.inference.delong import delong
     from rfmetrics.inference.intervals import bootstrap
     from rfmetrics.inputs.factors import raster_classes
+    from rfmetrics.prediction.estimator import as_estimator
+    from rfmetrics.prediction.predict import predict
     from rfmetrics.rfsrc.concordance import get_cindex
     from rfmetrics.rfsrc.forest import Forest
     from rfmetrics.rfsrc.multivariate import (
@@ -56,6 +58,7 @@ __version__ = "0.2.0"
 _LAZY = {
     "Forest": "rfsrc.forest",
     "area_adjusted": "inference.area",
+    "as_estimator": "prediction.estimator",
     "bootstrap": "inference.intervals",
     "compare": "inference.comparison",
     "delong": "inference.delong",
@@ -81,6 +84,7 @@ _LAZY = {
     "gmean_vec": "beyond.gmean",
     "per_class": "inference.classes",
     "plotBrierAUC": "rfsrc.survival",
+    "predict": "prediction.predict",
     "raster_classes": "inputs.factors",
     "read_rdata": "files.r.read",
     "read_rds": "files.r.read",
@@ -111,6 +115,7 @@ __all__ = [
     "MetricWarning",
     "Record",
     "area_adjusted",
+    "as_estimator",
     "bootstrap",
     "classAcc",
     "compare",
@@ -151,6 +156,7 @@ __all__ = [
     "is_nan",
     "per_class",
     "plotBrierAUC",
+    "predict",
     "raster_classes",
     "read_rdata",
     "read_rds",

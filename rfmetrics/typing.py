@@ -40,6 +40,11 @@ class Grouped(Protocol):
     def aggregate(self) -> object: ...
 
 
+class OnDask(Protocol):
+    @property
+    def npartitions(self) -> int: ...
+
+
 class PandasGroupBy(Protocol):
     @property
     def ngroups(self) -> int: ...

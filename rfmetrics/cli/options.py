@@ -1,7 +1,8 @@
 """The options that say what to score. `rfmetrics score` and `python -m parity check` share them."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -56,7 +57,7 @@ def _encoding(ctx: click.Context, option: click.Parameter, given: str) -> str:
     return UTF_8 if codecs.lookup(given).name in (UTF_8, "utf-8-sig") else given
 
 
-def _listed(name: str, metavar: str, help: str, numbers: bool = False) -> Callable[[Command], Command]:
+def listed(name: str, metavar: str, help: str, numbers: bool = False) -> Callable[[Command], Command]:
     callback = _numbers if numbers else _names
     return click.option(name, metavar=f"{metavar},...", multiple=True, callback=callback, help=help)
 
@@ -75,7 +76,7 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
         help="FILE is a confusion table, with the truth on this axis.",
     ),
     click.option("--estimate", metavar="COL", help="The predicted classes or numbers."),
-    _listed(
+    listed(
         "--prob",
         "COL",
         "A probability for each class, in level order; with two classes, the event's. FIRST:LAST is a range.",
@@ -83,8 +84,8 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
     click.option("--risk", metavar="COL", help="Survival: a score that is higher for an earlier event."),
     click.option("--pred-time", metavar="COL", help="Survival: the predicted time."),
     click.option("--linear-pred", metavar="COL", help="Survival: the linear predictor."),
-    _listed("--survival", "COL", "Survival: its probability at each --eval-time, or one column of curves."),
-    _listed("--eval-time", "TIME", "Survival: the times of those columns, ascending.", numbers=True),
+    listed("--survival", "COL", "Survival: its probability at each --eval-time, or one column of curves."),
+    listed("--eval-time", "TIME", "Survival: the times of those columns, ascending.", numbers=True),
     click.option(
         "--censoring",
         metavar="FILE",
@@ -92,13 +93,13 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
         help="Survival: the training set, whose --truth gives the censoring weights.",
     ),
     click.option("--censoring-object", "censoring_part", metavar="NAME", help="The --object of that file."),
-    _listed("--quantiles", "COL", "A predicted quantile for each level, or R's quantile_pred column."),
-    _listed("--quantile-levels", "LEVEL", "The levels of those columns, ascending.", numbers=True),
+    listed("--quantiles", "COL", "A predicted quantile for each level, or R's quantile_pred column."),
+    listed("--quantile-levels", "LEVEL", "The levels of those columns, ascending.", numbers=True),
     click.option("--sensitive", metavar="COL", help="Fairness: the groups to compare."),
-    _listed("--by", "COL", "Score each group apart.  [default: a grouped tibble's]"),
+    listed("--by", "COL", "Score each group apart.  [default: a grouped tibble's]"),
     click.option("--pool", is_flag=True, help="Score all rows together, though R had grouped them."),
     click.option("--weights", metavar="COL", help="Case weights."),
-    _listed(
+    listed(
         "--metrics", "NAME", "In R's or Python's spelling; see `rfmetrics list`.  [default: the usual ones]"
     ),
     click.option(
@@ -114,8 +115,10 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
         type=click.Choice(["classes", "numbers"]),
         help="What the truth holds, where whole numbers could be either.",
     ),
-    _listed("--levels", "CLASS", "All the classes, in order. The first is the event, as in R."),
+    listed("--levels", "CLASS", "All the classes, in order. The first is the event, as in R."),
     click.option("--event", metavar="CLASS", help="Which of two classes is the event."),
+)
+_FOR_TEXT: tuple[Callable[[Command], Command], ...] = (
     click.option(
         "--separator",
         metavar="CHAR",
@@ -142,8 +145,12 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
 )
 
 
-def job_options(command: Command) -> Command:
-    """Give a command the fields of `rfmetrics.cli.job.Job` as its argument and options."""
-    for option in reversed(_SHARED):
+def _with(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    for option in reversed(options):
         command = option(command)
     return command
+
+
+#: Gives a command the fields of `rfmetrics.cli.job.Job` as its argument and options.
+job_options = partial(_with, (*_SHARED, *_FOR_TEXT))
+text_options = partial(_with, _FOR_TEXT)

@@ -91,11 +91,11 @@ def _csv_cell(value: Cell) -> str | _Bare:
     return bare
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Text is quoted and NA is not, as from R's ``write.csv()``."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows(map(_csv_cell, row) for row in [list(table.columns), *_rows(table)])
+    writer.writerows(map(_csv_cell, row) for row in [list(table.columns)] * header + _rows(table))
     return text.getvalue()
 
 

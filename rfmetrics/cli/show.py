@@ -19,13 +19,13 @@ def show(file: Path, part: str | None, outcome_target: str | None) -> None:
     FILE is an .rds or .RData file with what randomForestSRC grew or predicted.
     """
     try:
-        text = _forest_in(file, part).report(outcome_target)
+        text = forest_in(file, part).report(outcome_target)
     except InputError as error:
         raise InputError(str(error).replace("`outcome_target`", "--outcome-target")) from error
     click.echo("\n".join(map(printable, text.split("\n"))))
 
 
-def _forest_in(path: Path, name: str | None) -> Forest:
+def forest_in(path: Path, name: str | None) -> Forest:
     """The object itself, or the only forest in a workspace or a list."""
     from rfmetrics.files.r.table import named_object  # the other commands start without Arrow
 

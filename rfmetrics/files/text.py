@@ -82,6 +82,18 @@ class TextTable:
             self._report_gaps(labels, values)
         return ColumnFrame(columns)
 
+    def is_logical(self, name: str) -> bool:
+        """Whether a column's first cells are TRUE or FALSE."""
+        cells = set(self._cells[name][:SAMPLE_ROWS].to_pylist()) - self._gaps
+        return bool(cells) and all(isinstance(value, bool) for value in plain_values(cells).values())
+
+    def as_written(self, name: str, levels: Sequence[str]) -> Column:
+        """A column's text. A cell that is none of the `levels` may stand for one, as 1.0 does for 1."""
+        coded, gaps = _encoded(self._cells[name]), self._gaps.difference(levels)
+        labels = [label for label in coded.dictionary.to_pylist() if label not in gaps]
+        values = plain_values(label for label in labels if levels and label not in levels)
+        return _recoded(coded, {label: values.get(label, label) for label in labels})
+
     def _numbers(self, names: Sequence[str]) -> dict[str, NDArray[np.float64]]:
         decimal = self._form.decimal or decimal_mark(
             [self._cells[name] for name in names],

@@ -1,6 +1,7 @@
 """Predicted survival over time: a matrix with a column for each time, R's table for each subject, or step functions."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -77,6 +78,22 @@ def steps_at(curves: Array, grid: Array, times: Array) -> Array:
         return curves
     reached = grid.searchsorted(times, "right")
     return np.where(reached > 0, curves[:, reached - 1], 1.0)
+
+
+class StepFunction(NamedTuple):
+    """One subject's curve, in the shape of scikit-survival's."""
+
+    x: Array
+    y: Array
+    a: float = 1.0
+    b: float = 0.0
+
+    @classmethod
+    def of_rows(cls, times: Array, survival: Array) -> Array:
+        return np.fromiter((cls(times, own) for own in survival), object, len(survival))
+
+    def __call__(self, times: Array) -> Array:
+        return steps_at(self.y[None], self.x, np.ravel(times)).reshape(np.shape(times))
 
 
 def holds_curves(column: Column) -> bool:

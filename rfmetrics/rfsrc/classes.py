@@ -48,7 +48,7 @@ def get_bayes_rule(prob: IntoScores, class_relfrq: IntoNumbers | None = None) ->
     if len(set(names)) < len(names):
         raise InputError("`prob` has two columns of the same name. Name each after its own class.")
     if class_relfrq is None:
-        codes = _likeliest(values, sample_each)
+        codes = assigned_codes(values)
     else:
         frequencies = as_numbers(given := column_of(class_relfrq, "class_relfrq"), "class_relfrq")
         classes = [name.removeprefix(".pred_") for name in names]
@@ -58,22 +58,27 @@ def get_bayes_rule(prob: IntoScores, class_relfrq: IntoNumbers | None = None) ->
                 f"`class_relfrq` is {frequencies.tolist()} and `prob` has {len(names)} columns, but this rule is for "
                 "two classes. Give two frequencies and two columns, or leave `class_relfrq` out."
             )
-        minority = int(frequencies.argmin())
-        scores = values[:, minority].astype(np.float64, copy=False)
-        if not np.isfinite(scores).all():
+        if not np.isfinite(values[:, int(frequencies.argmin())]).all():
             raise InputError(
                 "`prob` has missing or infinite values, which `class_relfrq` cannot assign. Drop those rows."
             )
-        codes = ((scores >= frequencies[minority]) == minority).view(np.int8)
+        codes = assigned_codes(values, frequencies)
     return pd.Categorical.from_codes(codes, pd.Index(column.names), validate=False)
 
 
-def _likeliest(values: Array | Columns, draw: Callable[[Array], Array]) -> Array:
-    return largest_column(values[:, None] if values.ndim == 1 else values, draw)
+def assigned_codes(
+    prob: Array | Columns, frequencies: Array | None = None, draw: Callable[[Array], Array] = sample_each
+) -> Array:
+    """The likeliest class, where `draw` breaks ties; or the rarer of two wherever it reaches its frequency."""
+    if frequencies is None:
+        return largest_column(prob[:, None] if prob.ndim == 1 else prob, draw)
+    minority = int(frequencies.argmin())
+    reached = prob[:, minority].astype(np.float64, copy=False) >= frequencies[minority]
+    return np.asarray(reached == minority).view(np.int8)
 
 
 def _assigned(draw: Callable[[Array], Array], rows: Rows) -> Rows:
-    return rows.replace(estimate=_likeliest(rows.estimate, draw), predicts_classes=True)
+    return rows.replace(estimate=assigned_codes(rows.estimate, None, draw), predicts_classes=True)
 
 
 def _refuse_ties(sizes: Array) -> Array:

@@ -107,8 +107,8 @@ def get_imbalanced_optimize(
 
     The thresholds are evenly spaced over [0, 1], and the first that maximises `measure` ("gmean", "F1",
     "F1mod" or "F1modgmean") wins. The row's label is its place in the grid, counted from 1. `plot_it`
-    draws the four measures against the threshold, and needs matplotlib. As in R, `newdata` is ignored beside
-    `prob`; without it, it is refused.
+    draws the four measures against the threshold, and needs matplotlib. A forest is run on any `newdata`, which
+    must hold the outcomes; as in R, `newdata` is ignored beside `prob`.
 
     >>> best = get_imbalanced_optimize(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85], plot_it=False)
     >>> best[["threshold", "gmean"]]
@@ -116,9 +116,11 @@ def get_imbalanced_optimize(
     351    0.35035  0.866025
     """
     if newdata is not None and prob is None:
-        raise InputError(
-            "`newdata` needs a forest to be run, and rfmetrics has none. Predict first, and pass that as `obj`."
-        )
+        from rfmetrics.prediction.predict import predict  # the one call from a metric to that package
+
+        if not isinstance(obj, Mapping):
+            raise InputError("`newdata` needs a forest to run. Pass one as `obj`, or give `prob`.")
+        obj = predict(obj, newdata)
     measure, plot_it = choice(measure, "measure", MEASURES), flag(plot_it, "plot_it")
     grid = np.linspace(0, 1, int(number(ngrid, "ngrid", 2, MOST_GRID_POINTS, whole=True)))
     if (problem := _read(obj, prob)) is None:

@@ -13,7 +13,7 @@ def test_demo_shows_our_results_beside_rs():
     result = CliRunner().invoke(main, ["demo"])
     assert result.exit_code == 0
     assert "Edgar Anderson" in result.output
-    assert result.output.endswith("12 of 12 results equal R's to a relative 1e-12.\n")
+    assert result.output.endswith("16 of 16 results equal R's to a relative 1e-12.\n")
 
 
 def test_demo_fails_on_a_wrong_result(monkeypatch):

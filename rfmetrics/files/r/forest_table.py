@@ -1,26 +1,16 @@
 """A saved forest as a table to score: out of bag where it has both kinds of prediction."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.inputs.forests import predictions
 from rfmetrics.inputs.outcomes import Surv
+from rfmetrics.inputs.survival_curves import StepFunction
 from rfmetrics.inputs.survival_forests import read_forest
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import ForestResult
-
-
-class _Steps(NamedTuple):
-    """One subject's curve, in the shape of scikit-survival's step functions."""
-
-    x: Array
-    y: Array
-    a: float = 1.0
-    b: float = 0.0
 
 
 def forest_table(forest: ForestResult, path: Path) -> tuple[pd.DataFrame, dict[str, object]]:
@@ -31,8 +21,7 @@ def forest_table(forest: ForestResult, path: Path) -> tuple[pd.DataFrame, dict[s
     columns, options = {"yvar": forest["yvar"]}, dict[str, object]()
     if forest.get("time.interest") is not None:
         outcomes, survival, grid, training = read_forest(forest, str(path))
-        curves = np.fromiter((_Steps(grid, own) for own in survival), object, len(survival))
-        columns = {"yvar": Surv(*outcomes.T), "survival": curves}
+        columns = {"yvar": Surv(*outcomes.T), "survival": StepFunction.of_rows(grid, survival)}
         options = {"eval_time": grid, "censoring": training}
     elif np.ndim(forest["yvar"]) != 1:
         raise InputError(

@@ -1,0 +1,55 @@
+"""R's test error, for each kind of response."""
+
+import numpy as np
+import pandas as pd
+
+from rfmetrics.rbase.missing import NA
+from rfmetrics.rfsrc.classes import assigned_codes, get_misclass_error
+from rfmetrics.rfsrc.concordance import get_cindex
+from rfmetrics.rfsrc.nodes import check, numbers, part
+from rfmetrics.rfsrc.probabilities import get_brier_error
+from rfmetrics.summaries.rows import Array, r_arithmetic
+from rfmetrics.typing import ForestResult
+from rfmetrics.yardstick.errors import mse_vec
+
+# Risks that are equal on paper differ in their last bits, and R ties those that are this close.
+_SAME_RISK = 1e-9
+
+
+def squared_error(y: Array, predicted: Array) -> Array:
+    return np.array([mse_vec(y, predicted)])
+
+
+@r_arithmetic
+def class_errors(y: pd.Categorical, prob: Array, shares: Array | None, kind: str) -> Array:
+    """Of all rows, and then of each class. Here R gives a tie to the last class, not to the one in ``class``."""
+    if kind == "brier":
+        terms = np.asarray(get_brier_error(y, prob, vector=True))
+        return np.append(terms.sum(), terms)
+    codes = assigned_codes(prob, shares, lambda sizes: sizes - 1)
+    each = np.asarray(get_misclass_error(y, pd.Categorical.from_codes(codes, dtype=y.dtype)))
+    each = np.where(np.bincount(y.codes, minlength=prob.shape[1]) > 0, each, NA)
+    if kind in ("gmean", "g.mean") and len(each) == 2:
+        return np.array([1 - np.sqrt(np.prod(1 - each)), NA, NA])
+    return np.append(1 - np.mean(codes == y.codes), each)
+
+
+@r_arithmetic
+def uno_weights(forest: ForestResult, time: Array) -> Array | None:
+    """1 / G(t-)² on the training rows' censoring curve. None for a forest that uses Harrell's error."""
+    if (fit := part(forest.get("uno.weights"), "fit")) is None:
+        return None
+    times, curve, least, kept = (numbers(fit, name) for name in ("time", "G", "gmin", "eps_keep"))
+    check(len(times) == len(curve) and len(least) == len(kept) == 1, "its censoring curve is incomplete")
+    uncensored = np.append(1.0, curve)[times.searchsorted(time)]
+    return np.where((uncensored < least) | (uncensored == 0), kept, 1 / uncensored**2)
+
+
+def concordance_errors(time: Array, status: Array, risks: Array, weights: Array | None) -> Array:
+    """For each event."""
+    order, ranks = risks.argsort(axis=0), np.empty(risks.shape)
+    rises = np.diff(np.take_along_axis(risks, order, axis=0), axis=0, prepend=-np.inf) > _SAME_RISK
+    np.put_along_axis(ranks, order, rises.cumsum(axis=0), axis=0)
+    errors, highest = np.full(risks.shape[1], NA), max(int(status.max()), 1)
+    errors[:highest] = get_cindex(time, status, ranks[:, :highest], weights)
+    return errors
