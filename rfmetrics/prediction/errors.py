@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from rfmetrics.rbase.missing import NA
-from rfmetrics.rfsrc.classes import assigned_codes, get_misclass_error
+from rfmetrics.rbase.missing import NA, na_where
+from rfmetrics.rfsrc.classes import assigned_codes
 from rfmetrics.rfsrc.concordance import get_cindex
 from rfmetrics.rfsrc.nodes import check, numbers, part
 from rfmetrics.rfsrc.probabilities import get_brier_error
@@ -27,11 +27,11 @@ def class_errors(y: pd.Categorical, prob: Array, shares: Array | None, kind: str
         terms = np.asarray(get_brier_error(y, prob, vector=True))
         return np.append(terms.sum(), terms)
     codes = assigned_codes(prob, shares, lambda sizes: sizes - 1)
-    each = np.asarray(get_misclass_error(y, pd.Categorical.from_codes(codes, dtype=y.dtype)))
-    each = np.where(np.bincount(y.codes, minlength=prob.shape[1]) > 0, each, NA)
+    hits, sizes = (np.bincount(y.codes, own, prob.shape[1]) for own in (codes == y.codes, None))
+    each = na_where(sizes == 0, 1 - hits / sizes)
     if kind in ("gmean", "g.mean") and len(each) == 2:
-        return np.array([1 - np.sqrt(np.prod(1 - each)), NA, NA])
-    return np.append(1 - np.mean(codes == y.codes), each)
+        return np.array([1 - np.sqrt(np.prod(hits / sizes)), NA, NA])
+    return np.append(1 - hits.sum() / sizes.sum(), each)
 
 
 @r_arithmetic

@@ -134,8 +134,8 @@ class Model:
             x = as_block(columns, self.predictors, rows)
             gaps = np.isnan(x)
             x[gaps], result.complete[rows] = 1, ~gaps.any(axis=1)
-            leaves = self._walker.leaves(x).ravel()
-            # The product adds the trees in their order, as R does, so the same probabilities tie.
+            # R on one thread adds the trees from the last, and the same last bits make the same ties.
+            leaves = self._walker.leaves(x)[:, ::-1].ravel()
             ends = np.arange(0, len(leaves) + 1, size, dtype=np.int32)
             reached = sparse.csr_array((np.ones(len(leaves)), leaves, ends), (len(x), len(self._values)))
             result.values[rows] = reached @ self._values / size

@@ -43,12 +43,17 @@ def read_column(column: Column, variable: Variable, name: str) -> Array:
 
 
 def read_columns(frame: Frame, variables: Sequence[Variable], argument: str) -> list[Array]:
-    present = set(frame.names)
+    present = {name: at for at, name in enumerate(frame.names)}
     if absent := [variable.name for variable in variables if variable.name not in present]:
         raise InputError(
             f"`{argument}` lacks {listing(absent)}, which the forest was grown on. It has {listing(frame.names)}. "
             "Add or rename the columns."
         )
+    is_plain = len(present) == len(frame.names) and not any(x.levels for x in variables)
+    if (
+        is_plain and len(variables) > 2 and (cells := frame.matrix()) is not None
+    ):  # for a few rows, far quicker
+        return [cells[:, present[x.name]] for x in variables]
     return [read_column(frame.column(x.name, argument), x, f"{argument}[{x.name!r}]") for x in variables]
 
 

@@ -17,7 +17,7 @@ from rfmetrics.prediction.newdata import factor_type, in_r, read_columns
 from rfmetrics.prediction.tidy import on_dask
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.rbase.missing import NA
-from rfmetrics.rbase.random import sample_each
+from rfmetrics.rbase.random import is_seeded, sample_each
 from rfmetrics.rfsrc.forest import Forest
 from rfmetrics.rfsrc.nodes import Variable, part
 from rfmetrics.summaries.rows import Array
@@ -153,7 +153,8 @@ def _report_gaps(length: int, kept: int, na_action: str) -> None:
 
 def draw_seed() -> None:
     """R's predict() takes one random number for itself before it breaks any tie."""
-    sample_each(np.array([2]))
+    if is_seeded():
+        sample_each(np.array([2]))
 
 
 def _parts(result: Forest, model: Model, y: Variable) -> dict[str, object]:

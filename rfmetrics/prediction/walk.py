@@ -43,7 +43,7 @@ class Walker:
         for trees in slices(self.size, max(_PAIRS_AT_ONCE // max(rows, 1), 1)):
             roots = np.arange(trees.start, trees.stop)
             self._walk(cells, np.tile(starts, len(roots)), roots.repeat(rows), found[trees].ravel())
-        return np.ascontiguousarray(found.T)
+        return found.T
 
     def _walk(self, cells: Array, start: Array, node: Array, found: Array) -> None:
         place = np.arange(len(node))
