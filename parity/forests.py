@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -44,16 +45,28 @@ def differences(case: Mapping[str, Any]) -> Iterator[str]:
         try:
             with warnings.catch_warnings(action="ignore", category=rf.MetricWarning):
                 ours = rf.predict(case["forest"], newdata)
-                printed = repr(ours)
+                misprinted = _misprinted(ours, theirs["printed"][0])
         finally:
             rf.set_seed(None)
         yield from compare(ours, theirs["result"], name)
-        lines = (
-            [x for x in text.splitlines() if x and not _BY_THE_MANUAL.search(x)]
-            for text in (printed, theirs["printed"][0])
-        )
-        if (shown := next(lines)) != (wanted := next(lines)):
-            yield f"{name} prints {sorted(set(shown) - set(wanted))}, not {sorted(set(wanted) - set(shown))}"
+        yield from (f"{name} prints {shown!r}, not {wanted!r}" for shown, wanted in misprinted)
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line and not _BY_THE_MANUAL.search(line)]
+
+
+def _misprinted(ours: rf.Forest, printed: str) -> list[tuple[str | None, str | None]]:
+    """A figure that ends in an exact 5 is rounded by its last bit, so it may print as either neighbour does."""
+    shown, wanted = _lines(repr(ours)), _lines(printed)
+    if shown == wanted:
+        return []
+    scored = [name for name in ("predicted", "predicted.oob") if ours.get(name) is not None]
+    neighbours = [
+        _lines(repr(rf.Forest(ours | {x: ours[x] * scale for x in scored}).described(ours.r_class, {})))
+        for scale in (1 - TOLERANCE, 1 + TOLERANCE)
+    ]
+    return [(own[0], line) for line, *own in zip_longest(wanted, shown, *neighbours) if line not in own]
 
 
 def compare(ours: Any, theirs: Any, where: str) -> Iterator[str]:

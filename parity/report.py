@@ -30,7 +30,9 @@ input or against the definition. See [testing against R](testing.md).
 
 Some differences are in printing only. With `robust = TRUE`, the "prevalence" that R prints for
 `get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share. A printed
-forest's are listed under [saved forests](saved-forests.md#where-the-report-differs).
+forest's are listed under [saved forests](saved-forests.md#where-the-report-differs). Two more tables cover calls
+that need a whole forest: [prediction](predicting.md#where-it-differs-from-r), and
+[trees and partial effects](forests.md#where-trees-and-effects-differ-from-randomforestsrc-360).
 
 Results are summarised on one line. In the Python calls, `rf` is `rfmetrics`, `ys` is `rfmetrics.yardstick`,
 and `np` and `pd` are NumPy and pandas.

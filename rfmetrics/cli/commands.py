@@ -17,7 +17,7 @@ from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import FORMATS
 from rfmetrics.distributed.progress import progress
 from rfmetrics.engine.metric import Metric
-from rfmetrics.files.extras import optional
+from rfmetrics.rbase.extras import optional
 
 _format_option = click.option(
     "--format",

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import click
 
-from rfmetrics.files.extras import MissingExtra
 from rfmetrics.rbase.conditions import InputError, MetricWarning
+from rfmetrics.rbase.extras import MissingExtra
 
 _OPTIONS = {
     "data": "FILE",

@@ -18,8 +18,8 @@ from rfmetrics.containers.from_arrow import ArrowFrame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.files.cells import plain_values
 from rfmetrics.files.columns import Wanted, resolve_columns
-from rfmetrics.files.extras import optional
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.extras import optional
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed

@@ -21,6 +21,8 @@ from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import ForestResult
 
+#: Users pickle estimators. A change to what a `Model` or its `Walker` holds needs a new format, and a migration.
+PICKLE_FORMAT = 1
 _FAMILIES = "regr", "class", "surv", "surv-CR", "regr+", "class+", "mix+"
 _ROWS_AT_ONCE = 2000
 #: The leaves' curves are written out for so many cells at a time.
@@ -67,6 +69,14 @@ class Model:
             counts = np.array([(observed == 0).sum(), (observed == 1).sum()])
             self.shares = counts / counts.sum()
         self._check_layout(forest, trees)
+
+    def __getstate__(self) -> tuple[int, dict[str, object]]:
+        return PICKLE_FORMAT, vars(self)
+
+    def __setstate__(self, state: tuple[int, dict[str, object]]) -> None:
+        if state[0] != PICKLE_FORMAT:
+            raise InputError(f"This forest was pickled in format {state[0]}, by a later rfmetrics. Upgrade.")
+        vars(self).update(state[1])
 
     def _few_trees(self, forest: ForestResult, trees: Trees) -> Iterator[Leaves]:
         cells = int(self.leaf_counts.max()) * self.events * len(self.times)

@@ -8,8 +8,8 @@ from rfmetrics.summaries.rows import Array
 
 #: So many pairs of a row and a tree walk together, which keeps them and their trees in the cache.
 _PAIRS_AT_ONCE = 50_000
-# Setting aside the pairs that have arrived costs about as much as a step.
-_STEPS = 4
+# Setting aside the pairs that have arrived costs about as much as a step, and among a few it saves nothing.
+_STEPS, _STEPS_OF_FEW, _FEW = 4, 12, 1000
 
 
 class Walker:
@@ -42,13 +42,15 @@ class Walker:
         starts, found = np.arange(rows) * x.shape[1], np.empty((self.size, rows), np.int32)
         for trees in slices(self.size, max(_PAIRS_AT_ONCE // max(rows, 1), 1)):
             roots = np.arange(trees.start, trees.stop)
-            self._walk(cells, np.tile(starts, len(roots)), roots.repeat(rows), found[trees].ravel())
+            self._walk(
+                cells, starts[None].repeat(len(roots), 0).ravel(), roots.repeat(rows), found[trees].ravel()
+            )
         return found.T
 
     def _walk(self, cells: Array, start: Array, node: Array, found: Array) -> None:
         place = np.arange(len(node))
         while len(node):
-            for _ in range(_STEPS):
+            for _ in range(_STEPS if len(found) > _FEW else _STEPS_OF_FEW):
                 at = self._variable.take(node)
                 at += start
                 x, cut = cells.take(at), self._cut.take(node)

@@ -28,6 +28,7 @@ from rfmetrics.rbase.record import Record
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.rfsrc.classes import class_sizes, confusion_frame, rarer_class
 from rfmetrics.rfsrc.imbalanced_report import ImbalancedPerformance
+from rfmetrics.rfsrc.nodes import grown_forest
 from rfmetrics.rfsrc.precision_recall import areas_of
 from rfmetrics.rfsrc.probabilities import AUC, BRIER, LOGLOSS
 from rfmetrics.summaries.confusion import CountAtThresholds, Margins
@@ -118,9 +119,7 @@ def get_imbalanced_optimize(
     if newdata is not None and prob is None:
         from rfmetrics.prediction.predict import predict  # the one call from a metric to that package
 
-        if not isinstance(obj, Mapping):
-            raise InputError("`newdata` needs a forest to run. Pass one as `obj`, or give `prob`.")
-        obj = predict(obj, newdata)
+        obj = predict(grown_forest(obj, "obj"), newdata)
     measure, plot_it = choice(measure, "measure", MEASURES), flag(plot_it, "plot_it")
     grid = np.linspace(0, 1, int(number(ngrid, "ngrid", 2, MOST_GRID_POINTS, whole=True)))
     if (problem := _read(obj, prob)) is None:

@@ -147,8 +147,8 @@ def test_optimize_draws_four_panels_that_mark_the_threshold():
     assert all(ax.lines[-1].get_xdata()[0] == threshold for ax in plt.gcf().axes)
 
 
-def test_optimize_says_that_it_cannot_run_a_forest():
-    with pytest.raises(rf.InputError, match=r"`newdata`.*Predict first"):
+def test_optimize_needs_the_trees_to_run_a_forest():
+    with pytest.raises(rf.InputError, match="`obj` holds no trees"):
         rf.get_imbalanced_optimize({"yvar": Y, "predicted": PROB}, newdata=PROB)
 
 

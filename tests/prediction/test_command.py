@@ -43,7 +43,7 @@ def test_a_row_for_each_row_with_rs_predictions(case, source, out, folder, monke
     for start in 0, 15:
         new[start : start + 15].to_parquet(f"parts/{start:02}.parquet", index=False)
     predict(monkeypatch, case, source, "-o", out)
-    table = pd.read_csv(out, float_precision="round_trip") if out == "out.csv" else pd.read_parquet(out)
+    table = pd.read_csv(out) if out == "out.csv" else pd.read_parquet(out)
     assert len(table) == len(new)
     numbers = table.filter(regex=r"^\.pred(?!_class)").iloc[rf.predict(case["forest"], new)["rows"]]
     np.testing.assert_allclose(numbers, rf.get_mv_predicted(theirs), rtol=1e-12)

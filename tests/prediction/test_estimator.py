@@ -1,4 +1,6 @@
+import lzma
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,3 +76,19 @@ def test_a_pickle_predicts_and_holds_no_training_rows():
     assert column in pickle.dumps(dict(IRIS["forest"]))
     assert column not in stored
     assert b"MBR" not in stored
+
+
+def test_pickles_of_format_1_open_and_later_ones_are_refused(monkeypatch):
+    classes, survival = pickle.loads(
+        lzma.decompress(Path(__file__).with_name("format_1.pickle.xz").read_bytes())
+    )
+    np.testing.assert_allclose(classes.predict_proba(X), IRIS["predicted"], rtol=1e-12)
+    theirs = case_of("harrell")["predicted"]["result"]
+    np.testing.assert_allclose(
+        survival.predict_survival_function(theirs["xvar"], True), theirs["survival"], rtol=1e-12
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr("rfmetrics.prediction.model.PICKLE_FORMAT", 2)
+        later = pickle.dumps(classes)
+    with pytest.raises(rf.InputError, match="format 2"):
+        pickle.loads(later)

@@ -28,6 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
 def test_every_component_is_rs(case, small, monkeypatch):
     if small:
         monkeypatch.setattr(walk, "_PAIRS_AT_ONCE", 7)
+        monkeypatch.setattr(walk, "_FEW", 2)
         monkeypatch.setattr(model, "_ROWS_AT_ONCE", 8)
         monkeypatch.setattr(model, "_CELLS_AT_ONCE", 30)
         case = copy.deepcopy(case)
@@ -38,7 +39,10 @@ def test_every_component_is_rs(case, small, monkeypatch):
 def test_the_comparison_can_fail():
     case = copy.deepcopy(case_of("regression"))
     case["predicted"]["result"]["predicted"][0] *= 1 + 1e-11
-    assert "predicted$predicted has" in next(differences(case))
+    case["predicted"]["printed"][0] = case["predicted"]["printed"][0].replace("R squared: ", "R squared: 1")
+    wrong_number, wrong_line = differences(case)
+    assert "predicted$predicted has" in wrong_number
+    assert "R squared" in wrong_line
 
 
 def as_text(frame):

@@ -1,4 +1,4 @@
-"""Libraries that only some files need."""
+"""Libraries that only some calls need."""
 
 from importlib import import_module
 from typing import Any
