@@ -29,7 +29,9 @@ kinds <- list(
   balanced = list(two ~ ., by = imbalanced, method = "brf"), multivariate = list(Multivar(y, time) ~ .),
   harrell = list(Surv(time, status) ~ ., use.uno = FALSE), two_factors = list(Multivar(two, three) ~ .),
   brier = list(three ~ ., perf.type = "brier"), ordered = list(rank ~ .),
-  competing_harrell = list(Surv(time, cause) ~ ., use.uno = FALSE)
+  competing_harrell = list(Surv(time, cause) ~ ., use.uno = FALSE),
+  unscored = list(y ~ ., perf.type = "none"), unscored_mixed = list(Multivar(two, y) ~ ., perf.type = "none"),
+  unscored_survival = list(Surv(time, status) ~ ., perf.type = "none")
 )
 
 grow <- function(kind, train, predictors) {

@@ -22,16 +22,20 @@ def squared_error(y: Array, predicted: Array) -> Array:
 
 @r_arithmetic
 def class_errors(y: pd.Categorical, prob: Array, shares: Array | None, kind: str) -> Array:
-    """Of all rows, and then of each class. Here R gives a tie to the last class, not to the one in ``class``."""
+    """Of all rows, and then of each class. Here R gives a tie to the last class, not to the one in ``class``.
+
+    As in the errors that a forest stores, a row that was never out of bag counts against its class, but not overall.
+    """
     if kind == "brier":
         terms = np.asarray(get_brier_error(y, prob, vector=True))
         return np.append(terms.sum(), terms)
     codes = assigned_codes(prob, shares, lambda sizes: sizes - 1)
-    hits, sizes = (np.bincount(y.codes, own, prob.shape[1]) for own in (codes == y.codes, None))
+    known = ~np.isnan(prob[:, 0])
+    hits, sizes = (np.bincount(y.codes, own, prob.shape[1]) for own in (known & (codes == y.codes), None))
     each = na_where(sizes == 0, 1 - hits / sizes)
     if kind in ("gmean", "g.mean") and len(each) == 2:
         return np.array([1 - np.sqrt(np.prod(hits / sizes)), NA, NA])
-    return np.append(1 - hits.sum() / sizes.sum(), each)
+    return np.append(1 - hits.sum() / known.sum(), each)
 
 
 @r_arithmetic

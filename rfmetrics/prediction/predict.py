@@ -65,8 +65,9 @@ def predict(
     choice(na_action, "na_action", ("na.omit", "na.impute", "na.random"))
     if perf_type is not None:
         choice(perf_type, "perf_type", ("misclass", "brier", "gmean", "none"))
+    usual = str(setting(forest, "perf.type")) if model.family == "class" else "default"
     if newdata is None:
-        return _restored(object, model, forest, perf_type)
+        return _restored(object, model, forest, perf_type or usual)
     if (frame := frame_of(newdata)) is None:
         raise InputError(
             f"`newdata` is a {type(newdata).__name__}, but columns match by name. Pass a frame with the columns "
@@ -76,7 +77,7 @@ def predict(
         if na_action != "na.omit" or perf_type is not None:
             raise InputError("`na_action` and `perf_type` are not for Dask input. Leave them out.")
         return on_dask(model, newdata)
-    return _of_frame(model, forest, frame, na_action, perf_type or str(setting(forest, "perf.type")))
+    return _of_frame(model, forest, frame, na_action, perf_type or usual)
 
 
 def _of_frame(model: Model, forest: ForestResult, frame: Frame, na_action: str, perf_type: str) -> Forest:
@@ -174,20 +175,29 @@ def _by_tree(model: Model, final: Array, names: Sequence[str] = ()) -> Array | p
     return pd.DataFrame(rates, columns=names) if names else rates[:, 0]
 
 
+def _error(
+    model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical", perf_type: str
+) -> Array | pd.DataFrame:
+    if not y.levels:
+        return _by_tree(model, errors.squared_error(observed, values[:, 0]))
+    return _by_tree(model, errors.class_errors(observed, values, model.shares, perf_type), ["all", *y.levels])
+
+
 def _of_response(
     model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical | None", perf_type: str
 ) -> dict[str, object]:
-    if not y.levels:
-        error = None if observed is None else _by_tree(model, errors.squared_error(observed, values[:, 0]))
-        return {"predicted": values[:, 0], "predicted.oob": None, "err.rate": error}
-    rates = None if observed is None else errors.class_errors(observed, values, model.shares, perf_type)
-    return {
-        "predicted": pd.DataFrame(values, columns=factor_type(y.levels).categories.view(), copy=False),
-        "class": model.classes(values, y),
+    parts = {
         "predicted.oob": None,
-        "class.oob": None,
-        "err.rate": None if rates is None else _by_tree(model, rates, ["all", *y.levels]),
+        "err.rate": None if observed is None else _error(model, y, values, observed, perf_type),
     }
+    if not y.levels:
+        return {"predicted": values[:, 0], **parts}
+    prob = pd.DataFrame(values, columns=factor_type(y.levels).categories.view(), copy=False)
+    return {"predicted": prob, "class": model.classes(values, y), "class.oob": None, **parts}
+
+
+def _event_names(model: Model) -> list[str]:
+    return [f"event.{event + 1}" for event in range(model.events)] if model.family == "surv-CR" else []
 
 
 def _of_survival(
@@ -195,7 +205,7 @@ def _of_survival(
 ) -> dict[str, object]:
     risks, curves, _ = found
     assert curves is not None
-    names = [f"event.{event + 1}" for event in range(model.events)] if model.family == "surv-CR" else []
+    names = _event_names(model)
     hazard, second = (np.moveaxis(curves[:, kind], 1, 2) if names else curves[:, kind, 0] for kind in (0, 1))
     parts: dict[str, object] = dict.fromkeys(
         [
@@ -232,20 +242,18 @@ def _of_survival(
     return parts
 
 
-def _restored(o: ForestResult, model: Model, forest: ForestResult, perf_type: str | None) -> Forest:
+def _restored(o: ForestResult, model: Model, forest: ForestResult, perf_type: str) -> Forest:
     """R runs the training rows again, and gets what the grown forest holds. Only ties are drawn anew."""
     if "grow" not in getattr(o, "r_class", ()):
         raise InputError(
             "`newdata` is missing, and only a whole grown forest holds its out-of-bag results. Pass one of them."
         )
-    if perf_type is not None:
-        raise InputError(
-            "`perf_type` needs `newdata`: the out-of-bag error is the one that the forest stores. Leave it out."
-        )
     result = Forest({name: x if name == "forest" else _copied(x) for name, x in o.items()})
-    result["perf.type"] = forest.get("perf.type")
+    result["perf.type"] = np.array([perf_type], object)
     if model.events:
         result["uno.weights"] = part(forest.get("uno.weights"), "weight")
+    if perf_type != setting(forest, "perf.type"):
+        _score_out_of_bag(result, model, perf_type)
     draw_seed()
     for y in filter(lambda y: y.levels and model.shares is None, model.responses):
         parts = _parts(result, model, y)
@@ -253,6 +261,27 @@ def _restored(o: ForestResult, model: Model, forest: ForestResult, perf_type: st
             if (prob := parts.get(f"predicted{suffix}")) is not None:
                 parts[f"class{suffix}"] = model.classes(np.asarray(prob), y)
     return result.described(("rfsrc", "predict", model.family), {})
+
+
+def _score_out_of_bag(result: Forest, model: Model, perf_type: str) -> None:
+    yvar = result["yvar"]
+    for y in model.responses[: 1 if model.events else None]:
+        parts = _parts(result, model, y)
+        parts["err.rate"] = None
+        if perf_type == "none" or parts.get("predicted.oob") is None:
+            continue
+        values = np.asarray(parts["predicted.oob"]).reshape(len(yvar), -1)
+        observed = yvar[y.name].values if isinstance(yvar, pd.DataFrame) else yvar
+        known = ~pd.isna(observed)
+        if model.events:
+            known &= ~np.isnan(values[:, 0])
+            weights = None if result["uno.weights"] is None else result["uno.weights"][known]
+            final = errors.concordance_errors(
+                observed[known], yvar.iloc[known, 1].to_numpy(), values[known], weights
+            )
+            parts["err.rate"] = _by_tree(model, final, _event_names(model))
+        else:
+            parts["err.rate"] = _error(model, y, values[known], observed[known], perf_type)
 
 
 def _copied(value: object) -> object:

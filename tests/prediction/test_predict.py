@@ -1,6 +1,6 @@
 """rf.predict against small forests that R grew and ran, and on new rows as users bring them.
 
-forests.rds came from: Rscript parity/r/forests.R tests/prediction/forests.rds 3 0 28 small
+forests.rds came from: Rscript parity/r/forests.R tests/prediction/forests.rds 3 0 34 small
 """
 
 import copy
@@ -151,6 +151,14 @@ def test_the_result_goes_into_the_helpers_and_leaves_the_inputs_alone():
     in_r = {**survival["predicted"]["result"], "forest": survival["forest"]["forest"]}
     ours = rf.get_brier_survival(rf.predict(survival["forest"], survival["new"]))
     np.testing.assert_allclose(ours.brier_score, rf.get_brier_survival(in_r).brier_score, rtol=1e-12)
+
+
+def test_another_error_for_the_out_of_bag_rows():
+    stored = IRIS["err.rate"].copy()
+    found = rf.get_mv_error(rf.predict(IRIS, perf_type="brier"))
+    assert found.item() == pytest.approx(rf.get_brier_error(IRIS["yvar"], IRIS["predicted.oob"]))
+    assert rf.get_mv_error(rf.predict(IRIS, perf_type="none")) is None
+    pd.testing.assert_frame_equal(IRIS["err.rate"], stored)
 
 
 def test_dask_is_predicted_part_by_part():
