@@ -124,6 +124,9 @@ def _of_frame(model: Model, forest: ForestResult, frame: Frame, na_action: str, 
         _parts(result, model, y).update(
             _of_response(model, y, values[:, model.columns_of(y)], scored.get(y.name), perf_type)
         )
+    for parts in (result, *result.get("classOutput", {}).values()) if index is not None else ():
+        if isinstance(table := parts.get("predicted"), pd.DataFrame):  # pandas would align it by 0, 1, 2, ...
+            table.index = index
     return result.described(("rfsrc", "predict", model.family), {})
 
 

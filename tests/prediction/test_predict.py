@@ -80,7 +80,8 @@ def test_incomplete_rows_are_left_out_and_the_rest_are_named():
     new = FLOWERS.set_axis(list("abc")).assign(**{"Sepal.Width": [3.2, None, 3.0]})
     with pytest.warns(rf.MetricWarning, match="1 of 3 rows"):
         p = rf.predict(IRIS, new)
-    assert (p["rows"].tolist(), list(p["xvar"].index), len(p["predicted"])) == ([0, 2], ["a", "c"], 2)
+    assert (p["rows"].tolist(), list(p["xvar"].index)) == ([0, 2], ["a", "c"])
+    assert new.join(p["predicted"])["setosa"].isna().tolist() == [False, True, False]
     with pytest.raises(rf.InputError, match="R's own random numbers"):
         rf.predict(IRIS, new, na_action="na.impute")
 
@@ -151,6 +152,14 @@ def test_the_result_goes_into_the_helpers_and_leaves_the_inputs_alone():
     in_r = {**survival["predicted"]["result"], "forest": survival["forest"]["forest"]}
     ours = rf.get_brier_survival(rf.predict(survival["forest"], survival["new"]))
     np.testing.assert_allclose(ours.brier_score, rf.get_brier_survival(in_r).brier_score, rtol=1e-12)
+
+
+def test_shuffled_rows_pair_with_their_own_frame_and_with_the_result():
+    new = IRIS["xvar"].assign(Species=IRIS["yvar"]).sample(frac=1, random_state=0)
+    p, want = rf.predict(IRIS, new), rf.get_logloss(IRIS["yvar"], IRIS["predicted"])
+    assert rf.get_logloss(new["Species"], p["predicted"]) == pytest.approx(want)
+    assert rf.get_logloss(p["yvar"], p["predicted"]) == pytest.approx(want)
+    assert f"Log-loss: {round(want, 8)}" in repr(p)
 
 
 def test_another_error_for_the_out_of_bag_rows():
