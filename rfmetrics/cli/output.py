@@ -1,13 +1,13 @@
 """A result as an aligned table, CSV or JSON."""
 
-import csv
-import io
 import json
 import math
 import unicodedata
 from collections.abc import Callable
+from itertools import chain
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from rfmetrics.cli.messages import printable
@@ -73,30 +73,34 @@ def as_table(table: pd.DataFrame, digits: int = 7) -> str:
     return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 
-class _Bare(float):
-    """A cell that the csv module writes without quotes, as it does numbers."""
+def _csv_cell(value: Cell) -> str:
+    if not isinstance(value, str):
+        return spelled(value)
+    # The apostrophe makes a spreadsheet take it as text.
+    is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    return '"' + "'" * is_formula + value.replace('"', '""') + '"'
 
-    text: str
 
-    def __repr__(self) -> str:
-        return self.text
-
-
-def _csv_cell(value: Cell) -> str | _Bare:
-    if isinstance(value, str):  # the apostrophe makes a spreadsheet take it as text
-        is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-        return "'" * is_formula + value
-    bare = _Bare()
-    bare.text = spelled(value)
-    return bare
+def _csv_column(column: pd.Series) -> list[str]:
+    """Predictions come by the million, so a class is spelled once, and a plain number without any test."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        labels = [*_csv_column(pd.Series(column.cat.categories, name=column.name)), "NA"]
+        return [labels[code] for code in column.cat.codes.tolist()]
+    if column.dtype != np.float64 or not str(column.name).startswith("."):
+        return list(map(_csv_cell, _cells(column)))
+    values = column.to_numpy()
+    texts = list(map(repr, values.tolist()))
+    for row in np.flatnonzero(~np.isfinite(values)):
+        texts[row] = spelled(_value(values[row]))
+    return texts
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Text is quoted and NA is not, as from R's ``write.csv()``."""
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows(map(_csv_cell, row) for row in [list(table.columns)] * header + _rows(table))
-    return text.getvalue()
+    rows = zip(*(_csv_column(column) for _, column in table.items()), strict=True)
+    return "".join(
+        ",".join(row) + "\n" for row in chain([list(map(_csv_cell, table.columns))] * header, rows)
+    )
 
 
 def as_json(table: pd.DataFrame) -> str:
