@@ -11,7 +11,6 @@ import click
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from tqdm import tqdm
 
 from rfmetrics.cli.messages import OneLineCommand
 from rfmetrics.cli.options import listed, text_options
@@ -67,7 +66,10 @@ def predict(
 
     DATA is any file that `score` takes. The output has a row for each of its rows, in tidymodels' column names.
     """
-    from rfmetrics.prediction.model import model_of  # the other commands start without SciPy
+    # The other commands start without these, and so without SciPy.
+    from tqdm import tqdm
+
+    from rfmetrics.prediction.model import model_of
     from rfmetrics.prediction.predict import draw_seed
     from rfmetrics.prediction.tidy import tidy_predictions
 
@@ -83,7 +85,7 @@ def predict(
     length = gaps = 0
     with _writer(out) as write, tqdm(unit=" rows", unit_scale=True, disable=None, leave=False) as bar:
         bar.total = None if isinstance(frame, PartitionedFrame) else len(frame)
-        for batch in _batches(frame):
+        for batch in _batches(frame, [*keep, *(x.name for x in (*model.predictors, *model.responses))]):
             table = tidy_predictions(model, batch, "DATA", times)
             length, gaps = length + len(table), gaps + int(table.iloc[:, -1].isna().sum())
             for at, name in enumerate(keep):
@@ -133,22 +135,23 @@ def _read(model: "Model", path: Path, form: TextFormat, part: str | None, keep: 
     return ColumnFrame(columns | {name: table.as_written(name, as_labels.get(name, ())) for name in texts})
 
 
-def _batches(frame: Frame) -> Iterator[Frame]:
+def _batches(frame: Frame, used: Sequence[str]) -> Iterator[Frame]:
+    names = [name for name in dict.fromkeys(used) if name in frame.names]
     parts = (
-        (frame.open(x.compute()) for x in frame.parts([*frame.names]))
+        (frame.open(x.compute()) for x in frame.parts([*names]))
         if isinstance(frame, PartitionedFrame)
         else [frame]
     )
     for part in parts:
-        names = dict.fromkeys(part.names)
+        if len(part) <= ROWS_PER_BATCH:
+            yield part
+            continue
+        columns = {name: as_vector(part.column(name, name), name) for name in names}
         for rows in slices(len(part), ROWS_PER_BATCH):
-            yield (
-                part if len(part) <= ROWS_PER_BATCH else ColumnFrame({x: _rows(part, x, rows) for x in names})
-            )
+            yield ColumnFrame({name: _rows(column, rows) for name, column in columns.items()})
 
 
-def _rows(frame: Frame, name: object, rows: slice) -> Column:
-    whole = as_vector(frame.column(name, str(name)), str(name))
+def _rows(whole: Column, rows: slice) -> Column:
     return Column(whole.array[rows], None if whole.missing is None else whole.missing[rows], whole.dictionary)
 
 

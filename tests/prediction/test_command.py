@@ -7,7 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 import rfmetrics as rf
+from rfmetrics import yardstick as ys
 from rfmetrics.cli import main
+from rfmetrics.containers.from_pandas import PandasFrame
 from tests.prediction.samples import CASES, FLOWERS, IRIS_FILE, case_of, complete
 
 pytestmark = pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
@@ -112,3 +114,12 @@ def test_a_refusal_changes_no_file(folder, words, message):
     assert result.exit_code == 1
     assert message in result.stderr
     assert {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")} == before
+
+
+def test_a_column_that_is_not_used_is_not_read(monkeypatch):
+    """Such as the Surv column of an R frame, which cannot be cut into batches as a vector."""
+    monkeypatch.setattr(command, "ROWS_PER_BATCH", 2)
+    rows = PandasFrame(FLOWERS.assign(outcome=ys.Surv([1, 2, 3], [1, 0, 1])))
+    monkeypatch.setattr(command, "_read", lambda *_: rows)
+    assert run("predict", IRIS_FILE, "new.csv", "-o", "out.csv").exit_code == 0
+    assert pd.read_csv("out.csv")[".pred_class"].tolist() == ["setosa", "versicolor", "virginica"]
