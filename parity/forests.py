@@ -17,8 +17,8 @@ import rfmetrics as rf
 SCRIPT = Path(__file__).with_name("r") / "forests.R"
 TOLERANCE = 1e-12
 _AT_ONCE = 100
-# What R reports of its own run, and our note of which cases needed a correction.
-_NOT_RESULTS = {"call", "forest", "ctime.internal", "ctime.external", "block.size", "corrected"}
+# What R reports of its own run.
+_NOT_RESULTS = {"call", "forest", "ctime.internal", "ctime.external", "block.size"}
 # These lines follow the current manual, and tests/live/test_saved_forests.py holds them to it.
 _BY_THE_MANUAL = re.compile(r"CRPS|G-mean|AUC|Confusion matrix")
 

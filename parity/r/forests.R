@@ -65,7 +65,6 @@ with_own_weights <- function(p) {
   p$uno.weights <- ifelse(G < fit$gmin | G == 0, fit$eps_keep, 1 / G^2)
   error <- get.cindex(p$yvar[[1]], p$yvar[[2]], p$predicted, p$uno.weights)
   if (is.matrix(p$err.rate)) p$err.rate[p$ntree, ] <- error else p$err.rate[p$ntree] <- error
-  p$corrected <- TRUE
   p
 }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from rfmetrics.cli.messages import OneLineCommand, printable
+from rfmetrics.files.r.table import named_object
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rfsrc.forest import Forest
 
@@ -27,8 +28,6 @@ def show(file: Path, part: str | None, outcome_target: str | None) -> None:
 
 def forest_in(path: Path, name: str | None) -> Forest:
     """The object itself, or the only forest in a workspace or a list."""
-    from rfmetrics.files.r.table import named_object  # the other commands start without Arrow
-
     found, _ = named_object(path, name)
     if isinstance(found, Forest):
         return found

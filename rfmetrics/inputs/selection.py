@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rfmetrics.containers.adapters import frame_of, ungrouped
-from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
 from rfmetrics.inputs.labels import Labels
@@ -60,10 +59,10 @@ def class_columns(selected: Selection, frame: Frame) -> Data:
 
 def score_columns(selected: Selection, frame: Frame) -> Data:
     truth = frame.column(selected.truth, "truth")
-    if selected.estimate is not None and selected.estimate_of("class") is not None:
+    if selected.estimate_of("class") is not None:
         classes = class_columns(selected._replace(weights=None), frame)  # plain labels take levels from both
         truth = Labels(classes.rows.truth, classes.levels).coded.column()
-    scores, names = Column(frame, names=selected.columns), ("truth", "*columns", "case_weights")
+    scores, names = frame.select(selected.columns), ("truth", "*columns", "case_weights")
     return score_data.build(truth, scores, selected.weights_in(frame), names)
 
 

@@ -10,14 +10,9 @@ from rfmetrics.rfsrc.nodes import check, numbers, part
 from rfmetrics.rfsrc.probabilities import get_brier_error
 from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.typing import ForestResult
-from rfmetrics.yardstick.errors import mse_vec
 
 # Risks that are equal on paper differ in their last bits, and R ties those that are this close.
 _SAME_RISK = 1e-9
-
-
-def squared_error(y: Array, predicted: Array) -> Array:
-    return np.array([mse_vec(y, predicted)])
 
 
 @r_arithmetic

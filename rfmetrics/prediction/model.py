@@ -65,9 +65,7 @@ class Model:
             self._values = np.ascontiguousarray(np.column_stack(columns))
         check(np.isfinite(self._values), "a leaf has no prediction")
         if self.family == "class" and setting(forest, "rfq") and len(self.responses[0].levels) == 2:
-            observed = leaves.observed(self.responses[0])
-            counts = np.array([(observed == 0).sum(), (observed == 1).sum()])
-            self.shares = counts / counts.sum()
+            self.shares = leaves.class_shares(self.responses[0])
         self._check_layout(forest, trees)
 
     def __getstate__(self) -> tuple[int, dict[str, object]]:

@@ -1,7 +1,7 @@
 """R's ``predict()`` on a forest, in the shape of its result."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Literal, get_args, overload
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.inputs.forests import setting
 from rfmetrics.inputs.options import choice
 from rfmetrics.prediction import errors
-from rfmetrics.prediction.model import Averages, Model, model_of
+from rfmetrics.prediction.model import Model, model_of
 from rfmetrics.prediction.newdata import factor_type, in_r, read_columns
 from rfmetrics.prediction.tidy import on_dask
 from rfmetrics.rbase.conditions import InputError, listing, warn
@@ -22,6 +22,7 @@ from rfmetrics.rfsrc.forest import Forest
 from rfmetrics.rfsrc.nodes import Variable, part
 from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import ForestResult, IntoFrame, OnDask
+from rfmetrics.yardstick.errors import mse_vec
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -62,9 +63,9 @@ def predict(
     ['setosa', 'virginica']
     """
     model, forest = model_of(object)
-    choice(na_action, "na_action", ("na.omit", "na.impute", "na.random"))
+    choice(na_action, "na_action", get_args(NaAction))
     if perf_type is not None:
-        choice(perf_type, "perf_type", ("misclass", "brier", "gmean", "none"))
+        choice(perf_type, "perf_type", get_args(PerfType))
     usual = str(setting(forest, "perf.type")) if model.family == "class" else "default"
     if newdata is None:
         return _restored(object, model, forest, perf_type or usual)
@@ -117,16 +118,11 @@ def _of_frame(model: Model, forest: ForestResult, frame: Frame, na_action: str, 
     draw_seed()
     scored = {} if perf_type == "none" else observed
     if curves is not None:
-        result |= _of_survival(
-            model, forest, Averages(values, curves, complete), [*observed.values()], bool(scored)
-        )
-    for y in model.responses if curves is None else ():
-        _parts(result, model, y).update(
-            _of_response(model, y, values[:, model.columns_of(y)], scored.get(y.name), perf_type)
-        )
-    for parts in (result, *result.get("classOutput", {}).values()) if index is not None else ():
-        if isinstance(table := parts.get("predicted"), pd.DataFrame):  # pandas would align it by 0, 1, 2, ...
-            table.index = index
+        result |= _of_survival(model, forest, values, curves, index, [*observed.values()], bool(scored))
+    else:
+        for y in model.responses:
+            own = values[:, model.columns_of(y)]
+            _parts(result, model, y).update(_of_response(model, y, own, index, scored.get(y.name), perf_type))
     return result.described(("rfsrc", "predict", model.family), {})
 
 
@@ -182,20 +178,26 @@ def _error(
     model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical", perf_type: str
 ) -> Array | pd.DataFrame:
     if not y.levels:
-        return _by_tree(model, errors.squared_error(observed, values[:, 0]))
+        return _by_tree(model, np.array([mse_vec(observed, values[:, 0])]))
     return _by_tree(model, errors.class_errors(observed, values, model.shares, perf_type), ["all", *y.levels])
 
 
 def _of_response(
-    model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical | None", perf_type: str
+    model: Model,
+    y: Variable,
+    values: Array,
+    index: pd.Index | None,
+    observed: "Array | pd.Categorical | None",
+    perf_type: str,
 ) -> dict[str, object]:
+    """The table has the rows' `index`, as pandas would otherwise align it by 0, 1, 2, ..."""
     parts = {
         "predicted.oob": None,
         "err.rate": None if observed is None else _error(model, y, values, observed, perf_type),
     }
     if not y.levels:
         return {"predicted": values[:, 0], **parts}
-    prob = pd.DataFrame(values, columns=factor_type(y.levels).categories.view(), copy=False)
+    prob = pd.DataFrame(values, index, factor_type(y.levels).categories.view(), copy=False)
     return {"predicted": prob, "class": model.classes(values, y), "class.oob": None, **parts}
 
 
@@ -204,10 +206,14 @@ def _event_names(model: Model) -> list[str]:
 
 
 def _of_survival(
-    model: Model, forest: ForestResult, found: Averages, outcomes: Sequence[Array], scored: bool
+    model: Model,
+    forest: ForestResult,
+    risks: Array,
+    curves: Array,
+    index: pd.Index | None,
+    outcomes: Sequence[Array],
+    scored: bool,
 ) -> dict[str, object]:
-    risks, curves, _ = found
-    assert curves is not None
     names = _event_names(model)
     hazard, second = (np.moveaxis(curves[:, kind], 1, 2) if names else curves[:, kind, 0] for kind in (0, 1))
     parts: dict[str, object] = dict.fromkeys(
@@ -225,7 +231,7 @@ def _of_survival(
     )
     parts |= {
         "chf": hazard,
-        "predicted": pd.DataFrame(risks, columns=names) if names else risks[:, 0],
+        "predicted": pd.DataFrame(risks, index, names) if names else risks[:, 0],
         "cif" if names else "survival": second,
         "time.interest": model.times.copy(),
     }

@@ -130,6 +130,12 @@ class Leaves:
         check(len(values) == self.training_rows, "'yvar' does not fit the number of rows")
         return values
 
+    def class_shares(self, response: Variable, rows: Array | slice = slice(None)) -> Array:
+        """Each class's share of these training rows, by which an RFQ forest assigns them."""
+        codes = self.observed(response)[rows]
+        counts = np.bincount(codes[codes >= 0].astype(np.intp), minlength=len(response.levels))
+        return np.asarray(counts / max(counts.sum(), 1))
+
     def _drawn(self, response: Variable) -> tuple[Array, Array]:
         leaf, rows = self.members("drawn")
         if np.isnan(values := self.observed(response)[rows]).any():

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rfsrc.classes import assigned_codes
 from rfmetrics.rfsrc.leaves import Leaves
 from rfmetrics.rfsrc.nodes import Variable, check, decode, grown_forest, part, texts
 from rfmetrics.rfsrc.targets import class_position, event_position, refuse_unused, response_name
@@ -160,10 +161,7 @@ def _of_classes(
             raise InputError(
                 f"`class_type` 'rfq' needs two classes, not {len(levels)}. Use 'bayes' or 'prob'."
             )
-        observed = leaves.observed(response)[row]
-        counts = np.array([(observed == 0).sum(), (observed == 1).sum()])
-        rare = counts.argmin()
-        codes = np.where(shares[:, rare] >= counts[rare] / max(counts.sum(), 1), rare, 1 - rare)
+        codes = assigned_codes(shares, leaves.class_shares(response, row))
     codes = np.where(np.isnan(shares[:, 0]), -1, codes)
     return pd.Categorical.from_codes(whole.vote(codes, len(levels)) if whole else codes, levels)
 
