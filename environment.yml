@@ -13,5 +13,6 @@ dependencies:
   - r-survival
   - r-tidyr
   - r-proc
+  - r-riskregression
   - r-raster # NPEL.Classification imports it
   - sqlite>=3.46 # rpy2 fails on import with an older one
