@@ -21,7 +21,7 @@ PUBLIC = {
     name: (prefix, getattr(module, name))
     for prefix, module in (("rf", rf), ("ys", ys))
     for name in sorted(module.__all__, key=str.lower)
-    if name != "NA"
+    if name not in ("NA", "yardstick")
 }
 # These give a result for each row or each distinct score, so they have no summary to merge.
 ROW_BY_ROW = {"get_bayes_rule", "get_pr_curve", "gain_curve", "lift_curve", "pr_curve", "roc_curve"}

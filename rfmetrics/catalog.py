@@ -1,7 +1,9 @@
 """Every metric. Sets, the command line, the reference, parity and the invariant tests read this."""
 
 import rfmetrics.beyond.gmean
+import rfmetrics.npel
 import rfmetrics.rfsrc.concordance
+import rfmetrics.rfsrc.imbalanced
 import rfmetrics.rfsrc.survival
 import rfmetrics.yardstick  # noqa: F401  (importing a front registers its functions)
 from rfmetrics.engine.metric import REGISTRY

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Metric
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.labels import as_labels, check_comparable

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine import Call, score_frame, score_vectors
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
 from rfmetrics.typing import (

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.catalog import METRICS
-from rfmetrics.engine.metric import Metric, metrics_of
+from rfmetrics.engine import Metric
+from rfmetrics.engine.metric import metrics_of
 from rfmetrics.files.text import SAMPLE_ROWS
 from rfmetrics.rbase.conditions import InputError, nearest
 

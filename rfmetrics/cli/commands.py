@@ -16,7 +16,7 @@ from rfmetrics.cli.messages import OneLineCommand
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import FORMATS
 from rfmetrics.distributed.progress import progress
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Metric
 from rfmetrics.rbase.extras import optional
 
 _format_option = click.option(

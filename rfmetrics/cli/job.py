@@ -13,7 +13,7 @@ from rfmetrics.cli.classes import event_level, with_levels
 from rfmetrics.cli.columns import Named, spelled_out, wanted
 from rfmetrics.cli.predictions import RANKINGS, check_outcomes, holds, quantile_columns, training_outcomes
 from rfmetrics.containers.frame import Frame
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Metric
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.files.cells import Label
 from rfmetrics.files.counts import COUNT, ESTIMATE, TRUTH, read_counts

@@ -1,6 +1,6 @@
 """Which adapter reads what. A library is told by its objects' types, so none is imported to find out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any
 
@@ -35,25 +35,37 @@ def frame_of(x: object) -> Frame | None:
     return None if adapter is None else adapter(x)
 
 
-def is_vector(x: object) -> bool:
-    """Whether x was meant for a vector form."""
-    return _frame_adapter(type(x)) is None and (isinstance(x, list | tuple) or hasattr(type(x), "__array__"))
-
-
-def ungrouped(x: object, by: object = None) -> tuple[object, object]:
-    """The frame inside a pandas or Dask groupby, and its keys. A grouped tibble's count unless `by` is given."""
-    if by is None and isinstance(x, pd.DataFrame) and (keys := x.attrs.get(from_pandas.R_GROUPS)):
-        if lost := [key for key in keys if key not in x.columns]:  # pandas hands attrs on to derived frames
+def frame_and_keys(data: Any, by: object, vectors: str | None = None) -> tuple[Frame, list[Hashable]]:
+    """A frame, and the columns of `by`, of a groupby or of a grouped tibble. `vectors` names a vector form."""
+    kind = type(data)
+    if by is None and isinstance(data, pd.DataFrame) and (keys := data.attrs.get(from_pandas.R_GROUPS)):
+        if lost := [
+            key for key in keys if key not in data.columns
+        ]:  # pandas hands attrs on to derived frames
             warn(
                 f"`data` was grouped in R by {listing(lost)}, which it no longer has, so those groups are pooled. "
                 "Keep the column, or pass by=[] to pool all rows."
             )
-        return x, [key for key in keys if key not in lost] or None
-    if isinstance(x, pd.api.typing.DataFrameGroupBy):
-        return x.obj, [None] if x.keys is None else x.keys
-    if type(x).__name__ == "GroupBy" and _library(type(x)) == "dask":
-        return x.obj, x.by  # type: ignore[attr-defined]
-    return x, None
+        by = [key for key in keys if key not in lost]
+    elif (is_pandas := isinstance(data, pd.api.typing.DataFrameGroupBy)) or (
+        kind.__name__ == "GroupBy" and _library(kind) == "dask"
+    ):
+        if by is not None:
+            raise InputError("`by` was given for data that is already grouped. Use one or the other.")
+        data, by = data.obj, data.keys if is_pandas else data.by
+        if not all(isinstance(key, str | int) for key in (by if isinstance(by, list | tuple) else [by])):
+            raise InputError("`data` is grouped by something other than column names. Group by columns.")
+    if (adapter := _frame_adapter(type(data))) is not None:
+        frame = adapter(data)
+        return frame, [] if by is None else list(dict.fromkeys(frame.listed(by, "by")))
+    if vectors is not None and (isinstance(data, list | tuple) or hasattr(kind, "__array__")):
+        raise InputError(f"`data` is a {kind.__name__}, not a frame. For vectors use {vectors}().")
+    fix = "Put vectors in one, as in pd.DataFrame({'truth': y, 'estimate': yhat}), and name its columns."
+    if hasattr(data, "collect"):
+        fix = "Call .collect() first."
+    elif "GroupBy" in kind.__name__:
+        fix = "Pass the frame itself, and name its keys as `by`."
+    raise InputError(f"`data` must be a pandas, Polars, Arrow or Dask frame, not a {kind.__name__}. {fix}")
 
 
 def _library(kind: type) -> str:

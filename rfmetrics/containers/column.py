@@ -98,6 +98,16 @@ class Column:
         return self.values
 
     @property
+    def coded(self) -> "Coded | None":
+        """If it is a vector that has a dictionary already."""
+        values, dictionary = self.values, self.dictionary
+        return (
+            Coded(values, dictionary)
+            if dictionary and type(values) is np.ndarray and values.ndim == 1
+            else None
+        )
+
+    @property
     def shape(self) -> tuple[int, ...]:
         if isinstance(self.values, np.ndarray):
             return self.values.shape

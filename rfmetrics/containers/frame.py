@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rfmetrics.typing import Table
 
 _SHORT_TEXT = 1000  # below this, converting every cell costs less than building an index
+_LISTS = list, tuple, pd.Index
 
 Change: TypeAlias = Callable[[Column], Column]
 
@@ -74,6 +75,13 @@ class Frame:
             )
         return name
 
+    def listed(self, items: object, argument: str) -> list[Hashable]:
+        """The columns that an argument names: one, a list or, in R's ``...``, ``slice("VF", "L")`` for ``VF:L``."""
+        if isinstance(items, slice):
+            first, last = (self.names.index(self.checked(end, argument)) for end in (items.start, items.stop))
+            items = self.names[first : last + 1] if first <= last else self.names[last : first + 1][::-1]
+        return [self.checked(name, argument) for name in (items if isinstance(items, _LISTS) else [items])]
+
     def select(self, names: Sequence[Hashable] | None = None) -> Column:
         """Some of the columns side by side, or all of them."""
         return (
@@ -97,11 +105,9 @@ class Frame:
 
     def result(self, columns: ResultColumns, keys: int = 0) -> "Table":
         """A table to hand back to whoever passed this frame. Its first columns are so many `keys` of this one."""
-        return pandas_table(columns)
-
-
-def pandas_table(columns: ResultColumns) -> pd.DataFrame:
-    return pd.DataFrame({k: v.array() if isinstance(v, Text) else v for k, v in columns.items()}, copy=False)
+        return pd.DataFrame(
+            {k: v.array() if isinstance(v, Text) else v for k, v in columns.items()}, copy=False
+        )
 
 
 class ColumnFrame(Frame):
@@ -124,4 +130,4 @@ class ColumnFrame(Frame):
         return None if self._base is None else self._base.weights_are(name)
 
     def result(self, columns: ResultColumns, keys: int = 0) -> "Table":
-        return pandas_table(columns) if self._base is None else self._base.result(columns, keys)
+        return super().result(columns) if self._base is None else self._base.result(columns, keys)

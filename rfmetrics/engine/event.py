@@ -9,7 +9,6 @@ from rfmetrics.inputs.names import (
     check_column_per_class,
     check_complementary,
     check_event_column,
-    column_count,
     naming_of,
 )
 from rfmetrics.rbase.conditions import InputError, listing
@@ -48,7 +47,7 @@ def event_of(data: Data, given: object, metric: str, matters: bool = True) -> in
 
 def _ask_for_event(data: Data, metric: str) -> str:
     which = "which"
-    if data.scores is not None and column_count(data) == 1:
+    if data.scores is not None and data.rows.width == 1:
         which = f"whose probability `{data.names[1]}` is"
     return (
         f"`{data.names[0]}` has plain labels ({listing(data.levels.values)}), and {metric}() depends on which is "

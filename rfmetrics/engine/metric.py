@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeAlias, TypeVar, cast
 
 from rfmetrics.inputs.data import Data
@@ -120,7 +121,10 @@ class Metric:
         return cast(FrameForm[DataT, Arguments], self.public(function))
 
     def vector_form(self, function: Function) -> Function:
-        """Register the ``_vec`` form."""
+        """Register the ``_vec`` form. Before its own docstring goes the frame form's, up to the example."""
+        shared = cleandoc(self.function.__doc__ or "").partition(">>>")[0]
+        shared = shared.replace(f"``{self.name}()``", f"``{function.__name__}()``", 1)
+        function.__doc__ = shared + cleandoc(function.__doc__ or "")
         self.vector = function
         return self._marked(function)
 

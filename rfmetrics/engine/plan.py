@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+import pandas as pd
 
 from rfmetrics.engine.call import Call, Settled
 from rfmetrics.engine.metric import Metric, Options
@@ -15,7 +17,7 @@ from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.blocks import slices
 from rfmetrics.summaries.confusion import MISSING
-from rfmetrics.summaries.requests import Request, summarise, summarise_together
+from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Rows, Values, r_arithmetic
 
 #: Many groups of many classes are scored a batch of groups at a time, so that memory stays bounded.
@@ -76,6 +78,30 @@ def evaluate(metric: Metric, data: Data, options: Options) -> Values:
     return _finish(plan, summarise(plan.rows, plan.requests))
 
 
+def score_vectors(
+    metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
+) -> float:
+    """The ``_vec`` form, from the `locals()` of its public function."""
+    data = metric.kind.read(truth, estimate, case_weights)
+    return float(
+        evaluate(metric, data if metric.kind.weigh is None else metric.kind.weigh(data, options), options)
+    )
+
+
+def score_curves(
+    metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
+) -> pd.DataFrame | float:
+    """The ``_vec`` form of a metric that has a value for each time, unless R gives one NA for all."""
+    assert metric.kind.weigh is not None
+    plan = prepare(
+        metric, metric.kind.weigh(metric.kind.read(truth, estimate, case_weights), options), options
+    )
+    (values,), axis = run([plan]), plan.call.axis
+    if axis is None or values.ndim == 0:
+        return float(values)
+    return pd.DataFrame({axis[0]: axis[1], ".estimate": values}, copy=False)
+
+
 @r_arithmetic
 def run(plans: Sequence[Plan]) -> list[Values]:
     """The value of each plan. Plans on the same rows share each summary."""
@@ -85,7 +111,10 @@ def run(plans: Sequence[Plan]) -> list[Values]:
     for plan in plans:
         wanted.setdefault(plan.rows, {}).update(dict.fromkeys(plan.requests))
     jobs = {rows: list(requests) for rows, requests in wanted.items()}
-    for rows, answers in zip(jobs, summarise_together(jobs), strict=True):
+    first = plans[0].rows
+    together = isinstance(first, Deferred) and all(type(rows) is type(first) for rows in jobs)
+    answered = cast(Deferred, first).summarise(jobs) if together else starmap(summarise, jobs.items())
+    for rows, answers in zip(jobs, answered, strict=True):
         wanted[rows].update(zip(jobs[rows], answers, strict=True))
     return [_finish(plan, [wanted[plan.rows][request] for request in plan.requests]) for plan in plans]
 

@@ -1,40 +1,77 @@
-"""The arguments of a frame form. Each column is read once, however many metrics use it."""
+"""The frame form and its arguments. Each column is read once, however many metrics use it."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, partial
 
+from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.containers.frame import Change, ColumnFrame, Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.engine.metric import Metric, Options
-from rfmetrics.engine.plan import Plan, prepare
+from rfmetrics.engine.plan import Plan, prepare, run
+from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import encoded
 from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers
-from rfmetrics.inputs.selection import Selection, expand_columns, frame_and_keys
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.tables import check_orientation, table_data
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.typing import Table
 
 Member = tuple[Metric, Options]
 
 
+def score_frame(
+    metric: Metric,
+    data: object,
+    truth: object,
+    estimate: object = None,
+    case_weights: object = None,
+    by: object = None,
+    columns: Sequence[object] = (),
+    **options: object,
+) -> Table:
+    """The frame form, from the `locals()` of its public function."""
+    source = source_of(
+        data,
+        truth,
+        columns,
+        estimate,
+        case_weights,
+        by,
+        None if metric.vector is None else f"{metric.name}_vec",
+    )
+    plans = source.plans([(metric, options)])
+    return tidy_table(plans, run(plans), source)
+
+
 def source_of(
-    data: object, truth: object, columns: Sequence[object], estimate: object, weights: object, by: object
+    data: object,
+    truth: object,
+    columns: Sequence[object],
+    estimate: object,
+    weights: object,
+    by: object,
+    vectors: str | None = None,
 ) -> "Source":
-    """Where no column is named, `data` is a confusion table."""
+    """Where no column is named, `data` is a confusion table. `vectors` names the form to suggest for them."""
     if truth is None and estimate is None and not columns:
         if weights is not None or by is not None:
             raise InputError(
                 "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
             )
         return TableSource(data)
-    frame, keys = frame_and_keys(data, by)
-    selected = Selection(truth, expand_columns(frame, columns), estimate, weights)
+    frame, keys = frame_and_keys(data, by, vectors)
+    selected = Selection(
+        truth, [name for item in columns for name in frame.listed(item, "columns")], estimate, weights
+    )
     return (PartitionedSource if isinstance(frame, PartitionedFrame) else Source)(frame, selected, keys)
 
 
 class Source:
     """A frame, the columns that a call `selected`, and the `keys` that group its rows."""
+
+    _groups_in = staticmethod(groups_in)
 
     def __init__(self, frame: Frame, selected: Selection, keys: Sequence[Hashable]) -> None:
         self.frame, self.selected, self.keys = frame, selected, keys
@@ -42,11 +79,7 @@ class Source:
 
     @cached_property
     def groups(self) -> Groups | None:
-        return self._groups_of(self.keys) if self.keys else None
-
-    @property
-    def n_groups(self) -> int:
-        return 1 if self.groups is None else self.groups.size
+        return self._groups_in(self.frame, self.keys) if self.keys else None
 
     def plans(self, members: Sequence[Member], data: Sequence[Data] | None = None) -> list[Plan]:
         """Check every member before any is computed. `data` stands in for what each would `read`."""
@@ -66,7 +99,7 @@ class Source:
         if weights is not None:
             weights = self.frame.checked(weights, "case_weights")
         if (identity := (kind.from_frame, weights, within)) not in self._read:
-            subgroups = None if within is None else self._groups_of([within])
+            subgroups = None if within is None else self._groups_in(self.frame, [within])
             self._read[identity] = self._data(metric, self.selected._replace(weights=weights), subgroups)
         if kind.weigh is None:
             return self._read[identity]
@@ -74,18 +107,14 @@ class Source:
             self._read[weighed] = kind.weigh(self._read[identity], options)
         return self._read[weighed]
 
-    def _groups_of(self, keys: Sequence[Hashable]) -> Groups:
-        return groups_in(self.frame, keys)
-
     def _data(self, metric: Metric, selected: Selection, subgroups: Groups | None) -> Data:
-        frame = self._encoded if metric.kind.read.labelled else self.frame
+        twice = selected.columns and selected.estimate is not None and metric.kind.read.labelled
+        frame = self._encoded if twice else self.frame
         return metric.kind.from_frame(selected, frame).grouped(self.groups, subgroups)
 
     @cached_property
     def _encoded(self) -> Frame:
         """Both kinds of classification metric read the two class columns, whose text is costly to encode."""
-        if not (self.selected.columns and self.selected.estimate is not None):
-            return self.frame
         return self.frame.changed(
             {name: partial(encoded, argument) for name, argument in self._labelled.items()}
         )
@@ -102,9 +131,7 @@ class PartitionedSource(Source):
     """A frame on Dask. Its levels and its groups each cost a pass, which all members share."""
 
     frame: PartitionedFrame
-
-    def _groups_of(self, keys: Sequence[Hashable]) -> Groups:
-        return groups_of_parts(self.frame, keys)
+    _groups_in = staticmethod(groups_of_parts)  # type: ignore[assignment]
 
     def _data(self, metric: Metric, selected: Selection, subgroups: Groups | None) -> Data:
         kind = metric.kind

@@ -1,16 +1,19 @@
 """Results as tidy tables, in the caller's library."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rfmetrics.containers.frame import ResultColumns, Text
 from rfmetrics.engine.plan import Plan
-from rfmetrics.engine.source import Source
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.typing import Table
+
+if TYPE_CHECKING:
+    from rfmetrics.engine.source import Source
 
 
 class Labelled(np.ndarray):
@@ -25,11 +28,11 @@ class Labelled(np.ndarray):
 def tidy_table(
     plans: Sequence[Plan],
     values: Sequence[Values],
-    source: Source,
+    source: "Source",
     more: Mapping[str, Sequence[Values]] | None = None,
 ) -> Table:
     """A row for each metric and group. `more` adds columns shaped like the values."""
-    if (n_groups := source.n_groups) == 0:
+    if (n_groups := 1 if source.groups is None else source.groups.size) == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
     parts, groups = [], []
     for position, ((call, rows, *_), value) in enumerate(zip(plans, values, strict=True)):
@@ -55,7 +58,7 @@ def tidy_table(
     return keyed_table(source, np.concatenate(groups), columns)
 
 
-def keyed_table(source: Source, groups: Array, columns: ResultColumns) -> Table:
+def keyed_table(source: "Source", groups: Array, columns: ResultColumns) -> Table:
     """The columns, after the keys of each row's group."""
     keys = {} if source.groups is None else source.groups.key_columns(groups)
     if clash := [name for name in keys if name in columns]:

@@ -6,17 +6,16 @@ from functools import partial
 import numpy as np
 
 from rfmetrics.containers.column import Order
-from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine import Call, Metric, Options, Settled, prepare
 from rfmetrics.engine.event import event_of
-from rfmetrics.engine.metric import Metric, Options, metrics_of
-from rfmetrics.engine.plan import prepare
+from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.source import Member
 from rfmetrics.inference.one_class import OfOneClass, against_the_rest
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import MOST_CELLS, Levels
-from rfmetrics.inputs.names import check_event_column, column_count
+from rfmetrics.inputs.names import check_event_column
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.rows import Columns, Rows, Values
@@ -32,7 +31,7 @@ def _settle(metric: Metric, name: str, data: Data, options: Options) -> Settled:
             f"`by` would give {name}() more than {MOST_CELLS:,} rows of results. Use fewer groups."
         )
     event, is_ours = 0, metric.function is not None
-    if data.scores is not None and data.rows.classes == 2 and column_count(data) == 1:
+    if data.scores is not None and data.rows.classes == 2 and data.rows.width == 1:
         event = event_of(data, given := options.get("event_level"), name)
         check_event_column(data, event, stated=given is not None)
         # Our own metrics only rank, and 1 - p would round small scores into ties.

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.plan import Plan
+from rfmetrics.containers.adapters import frame_and_keys
+from rfmetrics.engine import Call, Plan
 from rfmetrics.engine.source import Source, source_of
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.frequencies import WeightsAre, read_cases, without_truth
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import require_in_memory, samples_of
-from rfmetrics.inputs.selection import as_list, frame_and_keys
 from rfmetrics.rbase.conditions import InputError, listing, warn
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names, Table
@@ -34,8 +33,8 @@ def model_source(
     """The columns of one of two models. An unknown one is blamed on the `argument` that named it."""
     frame, _ = frame_and_keys(data, by)
     for item in columns if estimate is None else (*columns, estimate):
-        for name in [] if isinstance(item, slice | Mapping) else as_list(item):
-            frame.checked(name, argument)
+        if not isinstance(item, Mapping):
+            frame.listed(item, argument)
     return source_of(
         data, frame.checked(truth, "truth") if truth is None else truth, columns, estimate, weights, by
     )
@@ -69,7 +68,7 @@ class Comparison(Resampling):
         samples, values = samples_of(both, sources[0], strata, clusters), both.estimates()
         scores = {".first": values[:count], ".second": values[count:]}
         differences = list(map(r_arithmetic(np.subtract), *scores.values()))
-        intervals = self.interval_columns(both.plans, differences, samples, sources[0].n_groups)
+        intervals = self.interval_columns(both.plans, differences, samples)
         return tidy_table(ours.plans, differences, sources[0], intervals | scores)
 
     def statistic(self, values: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.plan import Plan, prepare
+from rfmetrics.engine import Plan, prepare
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.comparison import model_source, on_shared_rows
 from rfmetrics.inference.samples import require_in_memory

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from rfmetrics.engine.plan import Plan, run
+from rfmetrics.engine import Plan, run
 from rfmetrics.engine.source import Member, Source, TableSource
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError

@@ -48,7 +48,7 @@ class Bootstrap(Resampling):
         source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
         cases = read_cases(source, self.metric_set.members(options), weights_are)
         samples, estimates = samples_of(cases, source, strata, clusters), cases.estimates()
-        more = self.interval_columns(cases.plans, estimates, samples, source.n_groups)
+        more = self.interval_columns(cases.plans, estimates, samples)
         return tidy_table(cases.plans, estimates, source, more)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rfmetrics.engine.plan import Plan, run
+from rfmetrics.engine import Plan, run
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Rows, Values
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric
 from rfmetrics.engine.plan import CELLS_PER_BATCH
 from rfmetrics.inference.designs import Design, Units
 from rfmetrics.summaries.blocks import slices

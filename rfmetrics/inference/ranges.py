@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.plan import Plan
+from rfmetrics.engine import Call, Plan
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import Design
 from rfmetrics.inference.one_class import OfOneClass

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfmetrics.engine.plan import Plan, run
+from rfmetrics.engine import Plan, run
 from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS, Jackknife
 from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import Sample

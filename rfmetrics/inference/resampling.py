@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from rfmetrics.engine import Plan
 from rfmetrics.engine.metric import metrics_of
-from rfmetrics.engine.plan import Plan
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import MOST_JACKKNIFE_RUNS
@@ -57,10 +57,11 @@ class Resampling:
 
     @r_arithmetic
     def interval_columns(
-        self, plans: Sequence[Plan], estimates: Sequence[Values], samples: Iterable[Sample], n_groups: int
+        self, plans: Sequence[Plan], estimates: Sequence[Values], samples: Iterable[Sample]
     ) -> dict[str, list[Array]]:
         """The columns that follow ``.estimate``, each with a piece for every one of the `estimates`."""
-        if n_groups == 0:
+        groups = plans[0].call.groups
+        if (n_groups := 1 if groups is None else groups.size) == 0:
             return {}
         plans = [plan.on(plan.rows).quiet() for plan in plans]
         pieces = [np.reshape(values, (n_groups, -1)) for values in estimates]

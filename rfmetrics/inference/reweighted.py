@@ -26,10 +26,7 @@ class Reweighted(Deferred):
         self.base, self.counts = base, counts
         lines = counts if len(counts) > 1 else counts[0]
         self.lines: Array = lines if base.weights is None else lines * base.weights
-
-    @property
-    def group_shape(self) -> tuple[int, ...]:
-        return self.lines.shape[:-1]
+        self.group_shape = lines.shape[:-1]
 
     @cached_property
     def doubles(self) -> Array:

@@ -11,7 +11,6 @@ from rfmetrics.engine.source import Source, TableSource
 from rfmetrics.inference.designs import Cells, Design, Units
 from rfmetrics.inference.frequencies import Cases, whole_counts
 from rfmetrics.inputs.groups import Groups, group_rows, groups_in
-from rfmetrics.inputs.selection import as_list
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.confusion import CONFUSION_TABLE, Counts
 from rfmetrics.summaries.grouping import total_weight
@@ -107,14 +106,14 @@ def _from_tables(rows: Rows, n_calls: int) -> Iterator[Sample]:
 
 
 def _keys(source: Source, names: Names | None, argument: str) -> Groups | None:
-    listed = [] if names is None else [source.frame.checked(name, argument) for name in as_list(names)]
+    listed = [] if names is None else source.frame.listed(names, argument)
     return groups_in(source.frame, listed, argument) if listed else None
 
 
 def _check_clusters(cluster: Groups, stratum: Groups | None) -> None:
     if any((key.codes < 0).any() for key in cluster.keys.values()):
         raise InputError("`clusters` has missing values. Give every row its cluster, or drop those rows.")
-    if stratum is not None and group_rows({0: cluster.codes, 1: stratum.codes}).size > cluster.size:
+    if stratum is not None and group_rows(cluster.codes, stratum.codes).size > cluster.size:
         raise InputError(
             "`clusters` has a cluster that lies in several `strata`, and clusters are drawn whole. Use strata that "
             "are constant in each cluster; if each stratum numbers its own clusters, list both columns in `clusters`."
@@ -154,7 +153,7 @@ def _equal_rows(each: Sequence[Rows], index: Array, strata: Array, weighted: boo
         for column in (rows.subgroups, rows.truth, rows.estimate, rows.weights if weighted else None)
         if column is not None
     ]
-    return group_rows(dict(enumerate([strata, *columns]))).codes
+    return group_rows(strata, *columns).codes
 
 
 def _one_of_each(codes: Array) -> Array:

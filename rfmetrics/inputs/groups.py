@@ -1,13 +1,13 @@
 """R's ``group_by()``: factor levels or the C locale give the order, and the missing group is kept and last."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Coded, Column, Dictionary, Order, occurring
-from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.inputs.encoding import encode
 from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
@@ -31,19 +31,20 @@ class Groups(NamedTuple):
 
 
 def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> Groups:
-    """The groups that some columns of a frame make."""
-    return group_rows({key: frame.column(key, argument) for key in keys})
-
-
-def group_rows(columns: Mapping[Hashable, object]) -> Groups:
-    """Number the combinations of keys that occur."""
+    """Number the combinations that occur in some columns of a frame."""
     groups = None
-    for name, column in columns.items():
-        key = _in_order(_key(vector := as_vector(column, "by")))
+    for name in keys:
+        if (key := (column := frame.column(name, argument)).coded) is None:
+            key = encode(column := as_vector(column, argument), argument)
+        if (
+            column.missing is not None and key.dictionary.values.dtype.kind in "iub"
+        ):  # a nullable type stays one
+            key = Coded(key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values))))
+        key = _in_order(key)
         width = key.dictionary.size + 1
         complete = key.codes.min(initial=0) >= 0
         # The codes are the groups, unless the column came with values that no row holds.
-        if groups is None and complete and (not vector.dictionary or occurring(key.codes, width - 1).all()):
+        if groups is None and complete and (not column.dictionary or occurring(key.codes, width - 1).all()):
             groups = Groups(key.codes, width - 1, {name: Coded(np.arange(width - 1), key.dictionary)})
             continue
         codes = key.codes if complete else np.where(key.codes < 0, np.int32(width - 1), key.codes)
@@ -51,22 +52,18 @@ def group_rows(columns: Mapping[Hashable, object]) -> Groups:
             codes = groups.codes.astype(np.int64) * width + codes
         found = _in_order(encode(codes, "by"))
         outer, own = np.divmod(np.asarray(found.dictionary.values, dtype=np.int64), width)
-        keys = (
+        held = (
             {} if groups is None else {earlier: coded.take(outer) for earlier, coded in groups.keys.items()}
         )
-        keys[name] = Coded(np.where(own == width - 1, -1, own), key.dictionary)
-        groups = Groups(found.codes, len(own), keys)
+        held[name] = Coded(np.where(own == width - 1, -1, own), key.dictionary)
+        groups = Groups(found.codes, len(own), held)
     assert groups is not None
     return groups
 
 
-def _key(column: Column) -> Coded:
-    key = encode(column, "by")
-    if column.missing is None or key.dictionary.values.dtype.kind not in "iub":
-        return key
-    return Coded(
-        key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values)))
-    )  # a nullable type stays one
+def group_rows(*codes: Array) -> Groups:
+    """The groups that some arrays make."""
+    return groups_in(ColumnFrame(dict(enumerate(map(Column, codes)))), range(len(codes)))
 
 
 def _in_order(key: Coded) -> Coded:

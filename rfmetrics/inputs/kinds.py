@@ -5,8 +5,16 @@ from dataclasses import dataclass, field
 
 from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.readers import Reader, class_data, numeric_data, score_data
-from rfmetrics.inputs.selection import Selection, class_columns, numeric_columns, score_columns
+from rfmetrics.inputs.readers import (
+    Reader,
+    Selection,
+    class_columns,
+    class_data,
+    numeric_columns,
+    numeric_data,
+    score_columns,
+    score_data,
+)
 
 
 @dataclass(frozen=True)

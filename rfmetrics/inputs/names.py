@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import product, takewhile
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +22,8 @@ SUM_TOLERANCE = 1e-6
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+|[^\w\s.]")
 
 
-class Naming(NamedTuple):
+@dataclass(frozen=True)
+class Naming:
     """The class that each name points to, or -1.
 
     The names are `firm` if each is a class, bare or after ``.pred_``. Several `settle` which column is whose if
@@ -34,7 +34,7 @@ class Naming(NamedTuple):
     firm: bool = False
     settles: bool = False
 
-    @property
+    @cached_property
     def contradicts(self) -> bool:
         """Whether the names speak against pairing by position."""
         return any(code not in (-1, place) for place, code in enumerate(self.classes))
@@ -121,18 +121,17 @@ def named_event(levels: Levels, names: tuple[str, ...] | None) -> Levels:
     """Of two plain labels, the one that the only column of scores is named after is the event."""
     if levels.declared or len(levels.names) != 2 or names is None or len(names) != 1:
         return levels
-    (code,), firm, _ = _naming(names, levels)
-    is_place = names[0] == str(
-        1 - code
-    )  # pandas calls the second column of predict_proba 1, whatever its class
-    return replace(levels, event=code) if firm and not is_place else levels
+    naming = _naming(names, levels)
+    (code,) = naming.classes
+    is_place = names[0] == str(1 - code)  # pandas calls predict_proba's second column 1, whatever its class
+    return replace(levels, event=code) if naming.firm and not is_place else levels
 
 
 def settled_by_names(data: Data) -> Data:
     """Plain labels take their event, or their columns, from names that leave no doubt."""
     assert data.scores is not None
     naming = naming_of(data)
-    if naming is None or column_count(data) == 1:
+    if naming is None or data.rows.width == 1:
         return data if naming is None else data._replace(levels=named_event(data.levels, data.scores.names))
     return _in_level_order(data, naming) if naming.settles else data
 
@@ -148,12 +147,6 @@ def _in_level_order(data: Data, naming: Naming) -> Data:
 
 def _pick_columns(order: list[int], rows: Rows) -> Rows:
     return rows.replace(estimate=Columns([rows.estimate[:, column] for column in order]))
-
-
-def column_count(data: Data) -> int:
-    """How many columns of scores there are."""
-    estimate = data.rows.estimate
-    return 1 if estimate.ndim == 1 else int(estimate.shape[1])
 
 
 def check_column_per_class(data: Data) -> None:
@@ -205,7 +198,7 @@ def check_event_column(data: Data, event: int, stated: bool | None = None) -> No
     A `stated` event overrules a name that is not firm. It is None where the function has no `event_level`.
     """
     levels, estimate = data.levels, data.names[1]
-    if (count := column_count(data)) != 1:
+    if (count := data.rows.width) != 1:
         raise InputError(
             f"`{estimate}` has {count} columns, but with two classes this metric takes one. "
             f"Pass the column of the event, {levels.names[event]!r}."
@@ -262,7 +255,7 @@ def _out_of_order(what: str, *names_then_expected: Hashable) -> bool:
 def check_count(data: Data) -> None:
     """Refuse anything but a column for each class."""
     levels, (truth, estimate) = data.levels.names, data.names[:2]
-    if (count := column_count(data)) != len(levels):
+    if (count := data.rows.width) != len(levels):
         raise InputError(
             f"`{estimate}` has {count} column{'s' * (count != 1)} but `{truth}` has {len(levels)} "
             f"class{'es' * (len(levels) != 1)} ({listing(levels)}). Give one column for each class, in that "

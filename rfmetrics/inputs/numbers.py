@@ -1,9 +1,8 @@
 """Numeric vectors, weights and score matrices."""
 
-from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -82,10 +81,16 @@ class Scores(NamedTuple):
 
 def as_scores(column: Column, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
-    values = column.values
+    values, chosen = column.values, column.names
+    names = None if chosen is None else tuple(map(level_name, chosen))
     if isinstance(values, Frame):
-        return _frame_scores(values, column.names or (), name)
-    names = None if column.names is None else tuple(map(level_name, column.names))
+        if not chosen:
+            raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
+        whole = bool(column.layout)  # a selection has none
+        if whole and len(chosen) > 1 and (cells := cast(Frame, values).matrix()) is not None:
+            return Scores(cells, names, values.numbered)
+        arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in chosen]
+        return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered)
     if not isinstance(values, np.ndarray) or values.ndim == 1 or values.shape[1:] == (1,):
         return Scores(as_numbers(column, name), names)
     if values.ndim > 2 or values.shape[1] == 0:
@@ -93,16 +98,6 @@ def as_scores(column: Column, name: str) -> Scores:
             f"`{name}` has shape {values.shape}. Pass a row for each case and a column for each class."
         )
     return Scores(_numeric(column, name, True), names)
-
-
-def _frame_scores(frame: Frame, chosen: Sequence[Hashable], name: str) -> Scores:
-    if not chosen:
-        raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
-    names, whole = tuple(map(level_name, chosen)), chosen is frame.names
-    if whole and len(chosen) > 1 and (matrix := frame.matrix()) is not None:
-        return Scores(matrix, names, frame.numbered)
-    arrays = [as_numbers(frame.column(own, name), f"{name}[{own!r}]") for own in chosen]
-    return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and frame.numbered)
 
 
 def as_matrix(x: object, name: str) -> Array:

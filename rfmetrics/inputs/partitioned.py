@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 
 from rfmetrics.containers.column import Coded, stacked
-from rfmetrics.containers.frame import Change, Frame
+from rfmetrics.containers.frame import Change, ColumnFrame, Frame
 from rfmetrics.containers.from_dask import Partitioned, PartitionedFrame, side_by_side
 from rfmetrics.distributed.rows import PartitionedRows
 from rfmetrics.distributed.tasks import map_and_merge
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, group_rows, groups_in
+from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import as_labels, on_levels
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.vectors import check_layouts
@@ -128,7 +128,8 @@ def _joined_keys(parts: Sequence[Groups]) -> Groups:
 
 def _regrouped(parts: Sequence[Groups]) -> Groups:
     """Each group of each part is a row."""
-    return group_rows({name: stacked([part.keys[name] for part in parts]).column() for name in parts[0].keys})
+    keys = {name: stacked([part.keys[name] for part in parts]).column() for name in parts[0].keys}
+    return groups_in(ColumnFrame(keys), list(keys))
 
 
 def _numbered_among(groups: Groups, frame: Frame) -> Groups:

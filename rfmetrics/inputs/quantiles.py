@@ -12,8 +12,7 @@ from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.kinds import Kind
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import as_matrix, as_numbers
-from rfmetrics.inputs.readers import Reader
-from rfmetrics.inputs.selection import Selection
+from rfmetrics.inputs.readers import Reader, Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.typing import IntoNumbers, IntoScores

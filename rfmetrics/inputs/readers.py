@@ -1,18 +1,21 @@
-"""Truth, estimate and weights, read together: numbers, classes, or classes and their scores."""
+"""Truth, estimate and weights, read together from vectors or a frame: numbers, classes, or classes and scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, NamedTuple
 
 from rfmetrics.containers.adapters import adapter_for
 from rfmetrics.containers.column import Column
+from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
-from rfmetrics.inputs.labels import as_labels, shared_levels
-from rfmetrics.inputs.names import settled_by_names
+from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
+from rfmetrics.inputs.names import named_event, settled_by_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores, as_weights
 from rfmetrics.inputs.partitioned import read_vectors
 from rfmetrics.inputs.vectors import check_paired
+from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
 
@@ -78,3 +81,52 @@ class_data = Reader(_classes, 2)
 #: Two factors may order the same levels differently.
 class_data_in_any_order = Reader(partial(_classes, any_order=True), 2)
 score_data = Reader(_scores, 1)
+
+
+class Selection(NamedTuple):
+    """`columns` is R's ``...``. `estimate` may map each kind of prediction to its column."""
+
+    truth: Any
+    columns: Sequence[Hashable]
+    estimate: Any
+    weights: Any
+
+    @property
+    def names(self) -> list[Hashable]:
+        estimates = self.estimate.values() if isinstance(self.estimate, Mapping) else [self.estimate]
+        return [name for name in (self.truth, *estimates, *self.columns, self.weights) if name is not None]
+
+    def estimate_of(self, kind: str) -> Any:
+        return self.estimate.get(kind) if isinstance(self.estimate, Mapping) else self.estimate
+
+    def weights_in(self, frame: Frame) -> Array | None:
+        if self.weights is None:
+            return None
+        return as_weights(frame.column(self.weights, "case_weights"), "case_weights")
+
+
+# The columns of one frame pair already, so these need no `Reader`.
+
+
+def numeric_columns(selected: Selection, frame: Frame) -> Data:
+    truth = frame.column(selected.truth, "truth")
+    estimate = frame.column(selected.estimate_of("numeric"), "estimate")
+    return _numbers(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
+
+
+def class_columns(selected: Selection, frame: Frame) -> Data:
+    truth = frame.column(selected.truth, "truth")
+    estimate = frame.column(selected.estimate_of("class"), "estimate")
+    data = _classes(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
+    if len(selected.columns) != 1:
+        return data
+    return data._replace(levels=named_event(data.levels, (level_name(selected.columns[0]),)))
+
+
+def score_columns(selected: Selection, frame: Frame) -> Data:
+    truth = frame.column(selected.truth, "truth")
+    if selected.estimate_of("class") is not None:
+        classes = class_columns(selected._replace(weights=None), frame)  # plain labels take levels from both
+        truth = Labels(classes.rows.truth, classes.levels).coded.column()
+    scores, names = frame.select(selected.columns), ("truth", "*columns", "case_weights")
+    return _scores(truth, scores, selected.weights_in(frame), names)

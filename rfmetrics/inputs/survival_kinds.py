@@ -10,7 +10,7 @@ from rfmetrics.inputs.censoring import as_forests_do, as_tidymodels_does, with_h
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import Kind
 from rfmetrics.inputs.outcomes import ranking_data
-from rfmetrics.inputs.selection import Selection
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.survival_curves import curve_data, holds_curves
 from rfmetrics.rbase.conditions import InputError, listing
 

@@ -9,7 +9,7 @@ import pandas as pd
 from rfmetrics.containers.adapters import adapt, column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.from_dask import Partitioned
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Metric
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS, PROB
 from rfmetrics.inputs.names import check_column_per_class, check_named_in_order, require_class_names

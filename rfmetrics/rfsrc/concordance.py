@@ -4,9 +4,7 @@ import numpy as np
 
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.metric import Metric
-from rfmetrics.engine.plan import evaluate
+from rfmetrics.engine import Call, Metric, evaluate
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.numbers import as_matrix, as_numbers, as_weights
 from rfmetrics.inputs.options import flag

@@ -9,22 +9,22 @@ import pandas as pd
 from rfmetrics.inputs.factors import factor
 from rfmetrics.inputs.forests import Response, component, latest, predictions, setting
 from rfmetrics.inputs.names import by_name, check_column_per_class, require_class_names
-from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.quantile_forests import distributions
-from rfmetrics.inputs.readers import score_data
-from rfmetrics.inputs.vectors import check_paired
+from rfmetrics.inputs.readers import numeric_data, score_data
 from rfmetrics.rbase.described import RDict
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.printing import format_columns, format_numbers
 from rfmetrics.rbase.rounding import r_round
-from rfmetrics.rfsrc.classes import get_bayes_rule, get_confusion
+from rfmetrics.rfsrc.classes import assigned_codes, get_confusion
 from rfmetrics.rfsrc.concordance import get_cindex
 from rfmetrics.rfsrc.imbalanced import get_imbalanced_performance
 from rfmetrics.rfsrc.multivariate import final_error
 from rfmetrics.rfsrc.probabilities import get_auc, get_brier_error, get_logloss
 from rfmetrics.rfsrc.quantiles import USUAL_LEVELS, crps_curves, interpolated, pinball_loss
 from rfmetrics.rfsrc.survival import get_brier_survival
+from rfmetrics.summaries.losses import SQUARED_ERROR
+from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.typing import ForestResult
 
@@ -96,11 +96,9 @@ def _numbers(o: ForestResult, response: Response, errors: Array | None) -> list[
 
 
 def _mean_square(response: Response) -> float:
-    observed = as_numbers(response.observed, "yvar")
-    predicted = as_numbers(predictions(response.parts, "predicted", "o"), "predicted")
-    check_paired(("yvar", "predicted"), (len(observed), len(predicted)))
-    squares = np.square(np.subtract(observed, predicted, dtype=np.float64))
-    return float(np.nanmean(squares)) if not np.isnan(squares).all() else NA
+    data = numeric_data(response.observed, predictions(response.parts, "predicted", "o"), names=_NAMES)
+    (squares,) = summarise(data.rows, [SQUARED_ERROR])
+    return float(squares.mean) if squares.weight else NA
 
 
 def _survival(
@@ -134,9 +132,8 @@ def _shares(o: ForestResult, response: Response, classes: pd.Index) -> Array | N
 def _assigned(prob: pd.DataFrame, shares: Array | None) -> pd.Categorical:
     """For a forest that stores no classes. A tie goes to the first, so that it always prints the same."""
     values, known = prob.to_numpy(np.float64), prob.notna().all(axis=1).to_numpy()
-    codes = np.where(known, values.argmax(axis=1), -1)
-    if shares is not None and known.any():
-        codes[known] = get_bayes_rule(prob[known], shares).codes
+    codes = np.full(len(values), -1)
+    codes[known] = assigned_codes(values[known], shares, np.zeros_like)
     return pd.Categorical.from_codes(codes, prob.columns)
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Order
-from rfmetrics.engine.metric import Metric
-from rfmetrics.engine.plan import prepare, run
+from rfmetrics.engine import Metric, prepare, run
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.kinds import CLASS, PROB
@@ -18,7 +17,6 @@ from rfmetrics.inputs.names import (
     check_column_per_class,
     check_complementary,
     check_event_column,
-    column_count,
 )
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.inputs.readers import class_data, score_data
@@ -155,7 +153,7 @@ def _read(obj: IntoLabels | ForestResult, prob: IntoScores | None) -> _Problem |
         return None
     sizes = class_sizes(data.rows)
     minority = rarer_class(data, sizes)
-    if column_count(data) == 1:
+    if data.rows.width == 1:
         check_event_column(data, minority)
     else:
         check_column_per_class(data := by_name(data))

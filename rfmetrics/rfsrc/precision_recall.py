@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine import Call, Metric, Options, Settled
 from rfmetrics.engine.event import event_of
-from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
-from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column, column_count
+from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where
@@ -44,7 +43,7 @@ def _settle(name: str, data: Data, options: Options) -> Settled:
         raise InputError(f"`truth` has {data.rows.classes} classes, but {name}() is for two. Use pr_auc().")
     given = options.get("event_level")
     event = _positive_class(data) if given is None else event_of(data, given, name)
-    if column_count(data) == 1:
+    if data.rows.width == 1:
         check_event_column(data, event, stated=given is not None)
     else:
         check_column_per_class(data)
@@ -69,7 +68,7 @@ def areas_of(data: Data, positive: int) -> Array:
 
 def _read(truth: IntoLabels, yhat: IntoScores) -> tuple[Data, int] | None:
     data = score_data(truth, yhat, names=("truth", "yhat"))
-    if (count := column_count(data)) > 2:
+    if (count := data.rows.width) > 2:
         raise InputError(f"`yhat` has {count} columns. Pass the positive class's scores, or both classes'.")
     if len(data.levels.names) != 2:
         return None

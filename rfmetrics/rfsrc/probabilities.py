@@ -5,10 +5,8 @@ from typing import Literal, NamedTuple, overload
 
 import numpy as np
 
-from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine import Call, Metric, Options, Plan, Settled, evaluate, prepare
 from rfmetrics.engine.event import settle_binary
-from rfmetrics.engine.metric import Metric, Options
-from rfmetrics.engine.plan import Plan, evaluate, prepare
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.names import (

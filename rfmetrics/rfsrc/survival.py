@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import column_of
-from rfmetrics.engine.call import Call, settle_times
-from rfmetrics.engine.metric import Metric
-from rfmetrics.engine.plan import prepare, run
+from rfmetrics.engine import Call, Metric, prepare, run
+from rfmetrics.engine.call import settle_times
 from rfmetrics.inputs.options import choice, confidence_level, flag, normal_multiplier
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.survival_curves import as_times, check_curves, read_curves, steps_at

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from rfmetrics.engine.metric import Metric, Options, metrics_of
+from rfmetrics.engine import Metric, Options
+from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.source import Member
 from rfmetrics.inputs.censoring import censoring_curve

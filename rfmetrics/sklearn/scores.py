@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfmetrics.containers.column import Column
-from rfmetrics.engine.metric import Metric, Options
-from rfmetrics.engine.plan import evaluate, prepare, run
+from rfmetrics.engine import Metric, Options, evaluate, prepare, run
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.kinds import CLASS, NUMERIC

@@ -44,34 +44,25 @@ class Deferred(Rows):
     """Rows that are not written out in memory, and so answer requests in a way of their own."""
 
     def summarise(self, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
-        """`summarise_together`, for these rows and others of their kind."""
+        """`summarise`, for these rows and others from their source, which may then be read once for all."""
         raise NotImplementedError
 
     def area(self, contrast: "Contrast", height: "Height") -> "Area":
         raise NotImplementedError
 
 
-def summarise_together(jobs: Mapping[Rows, Sequence[Request]]) -> list[list[Any]]:
-    """`summarise` for several sets of rows from one source, which may then be read once for all."""
-    first = next(iter(jobs))
-    if isinstance(first, Deferred) and all(type(rows) is type(first) for rows in jobs):
-        return first.summarise(jobs)
-    return [summarise(rows, requests) for rows, requests in jobs.items()]
-
-
 def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
     """Answer the requests; the mergeable ones share one pass."""
     if isinstance(rows, Deferred):
         return rows.summarise({rows: requests})[0]
-    width = rows.estimate.shape[1] if rows.estimate.ndim > 1 else 1
-    work = len(rows.truth) * width
+    work = len(rows.truth) * rows.width
     if work <= blocks.BLOCK:
         block = rows.whole()
         return [request.of(block) for request in requests]
     mergeable = [request for request in requests if isinstance(request, Mergeable)]
     answers: dict[Request, Any] = {}
     if mergeable:
-        size = max(blocks.BLOCK // width, _LEAST_ROWS, *(4 * r.cells(rows) for r in mergeable), 1)
+        size = max(blocks.BLOCK // rows.width, _LEAST_ROWS, *(4 * r.cells(rows) for r in mergeable), 1)
 
         def of_block(part: slice) -> list[Any]:
             block = rows.take(part)

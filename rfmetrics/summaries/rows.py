@@ -10,6 +10,7 @@ Array: TypeAlias = NDArray[Any]
 # One number for each group: an array, or a NumPy scalar when there are no groups.
 Values: TypeAlias = Any
 
+_FIELDS = "truth", "estimate", "weights", "classes", "predicts_classes", "groups", "n_groups", "subgroups"
 _DOUBLE = np.dtype(np.float64)
 _SHORT = 2048  # below this, argmin() has a third of the fixed cost of min()
 
@@ -46,17 +47,7 @@ class Rows:
     compares across; other summaries take no notice of it.
     """
 
-    __slots__ = (
-        "cache",
-        "classes",
-        "estimate",
-        "groups",
-        "n_groups",
-        "predicts_classes",
-        "subgroups",
-        "truth",
-        "weights",
-    )
+    __slots__ = (*_FIELDS, "cache", "group_shape", "width")
 
     #: False for rows that stay in partitions elsewhere, and can only be summarised.
     in_memory = True
@@ -80,21 +71,17 @@ class Rows:
         self.groups = groups
         self.n_groups = n_groups
         self.subgroups = subgroups
+        #: The leading axes of this data's summaries, and the columns of its estimate.
+        self.group_shape: tuple[int, ...] = () if groups is None else (n_groups,)
+        self.width: int = 1 if estimate.ndim == 1 else estimate.shape[1]
         self.cache: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return len(self.truth)
 
-    @property
-    def group_shape(self) -> tuple[int, ...]:
-        """The leading axes of this data's summaries."""
-        return () if self.groups is None else (self.n_groups,)
-
     def replace(self, **changes: Any) -> "Rows":
         """The same rows with some fields changed."""
-        return type(self)(
-            **{name: getattr(self, name) for name in Rows.__slots__ if name != "cache"} | changes
-        )
+        return type(self)(**{name: getattr(self, name) for name in _FIELDS} | changes)
 
     def map(self, change: Callable[["Rows"], "Rows"]) -> "Rows":
         """Apply a change that works row by row, and so can wait for each partition."""

@@ -4,9 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.missing import NA, where
@@ -106,10 +104,7 @@ def accuracy(
 def accuracy_vec(
     truth: IntoLabels, estimate: IntoLabels, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``accuracy_vec()``.
-
-    `accuracy` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6
     """
@@ -149,10 +144,7 @@ def kap_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """The vector form. Mirrors ``kap_vec()``.
-
-    `kap` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.kap_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
@@ -185,10 +177,7 @@ def mcc(
 def mcc_vec(
     truth: IntoLabels, estimate: IntoLabels, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``mcc_vec()``.
-
-    `mcc` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mcc_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """

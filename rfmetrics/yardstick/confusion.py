@@ -8,7 +8,8 @@ from typing import TypeAlias, overload
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.metric import REGISTRY, Metric
+from rfmetrics.engine import Metric
+from rfmetrics.engine.metric import REGISTRY
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.source import TableSource, source_of
 from rfmetrics.engine.table import keyed_table

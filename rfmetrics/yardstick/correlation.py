@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.missing import anywhere, na_where, where
@@ -133,10 +131,7 @@ def rsq(
 def rsq_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rsq_vec()``.
-
-    `rsq` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rsq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.5405405
     """
@@ -169,10 +164,7 @@ def rsq_trad(
 def rsq_trad_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rsq_trad_vec()``.
-
-    `rsq_trad` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rsq_trad_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.527027
     """
@@ -211,10 +203,7 @@ def ccc_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """The vector form. Mirrors ``ccc_vec()``.
-
-    `ccc` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.ccc_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6968641
     """
@@ -247,10 +236,7 @@ def iic(
 def iic_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``iic_vec()``.
-
-    `iic` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.iic_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.7352146
     """
@@ -283,10 +269,7 @@ def gini_coef(
 def gini_coef_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``gini_coef_vec()``.
-
-    `gini_coef` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.gini_coef_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6666667
     """

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rfmetrics.containers.frame import Text
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric
 from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import PROB

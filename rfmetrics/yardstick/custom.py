@@ -7,8 +7,8 @@ from typing import TypeAlias, get_args
 
 import numpy as np
 
+from rfmetrics.engine import Metric
 from rfmetrics.engine.call import settle_times
-from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.sets import MetricFunction
 from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB, Kind
 from rfmetrics.inputs.options import choice

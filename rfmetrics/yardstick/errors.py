@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.summaries.losses import (
     SQUARED_ERROR,
@@ -84,10 +82,7 @@ def mae(
 def mae_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``mae_vec()``.
-
-    `mae` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mae_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.0
     """
@@ -119,10 +114,7 @@ def msd(
 def msd_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``msd_vec()``.
-
-    `msd` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.msd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2
     """
@@ -154,10 +146,7 @@ def mse(
 def mse_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``mse_vec()``.
-
-    `mse` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.4
     """
@@ -189,10 +178,7 @@ def rmse(
 def rmse_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rmse_vec()``.
-
-    `rmse` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rmse_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.183216
     """
@@ -225,10 +211,7 @@ def mpe(
 def mpe_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``mpe_vec()``.
-
-    `mpe` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mpe_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     -11.66667
     """
@@ -261,10 +244,7 @@ def mape(
 def mape_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``mape_vec()``.
-
-    `mape` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     38.33333
     """
@@ -297,10 +277,7 @@ def smape(
 def smape_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``smape_vec()``.
-
-    `smape` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.smape_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     33.77778
     """

@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from rfmetrics.engine.call import Call, Settled
+from rfmetrics.engine import Call, Metric, Options, Settled
 from rfmetrics.engine.event import settle_binary
-from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.levels import Levels

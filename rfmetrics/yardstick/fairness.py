@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import occurring, recode
-from rfmetrics.engine.call import Call, Settled
-from rfmetrics.engine.metric import Metric, Options, metrics_of
-from rfmetrics.engine.plan import Plan, prepare, run
+from rfmetrics.engine import Call, Metric, Options, Plan, Settled, prepare, run
+from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.encoding import encode

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine import Call, score_frame, score_vectors
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
@@ -91,10 +90,7 @@ def bal_accuracy_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``bal_accuracy_vec()``.
-
-    `bal_accuracy` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.bal_accuracy_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.5833333
     """
@@ -135,10 +131,7 @@ def j_index_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``j_index_vec()``.
-
-    `j_index` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.j_index_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
@@ -179,10 +172,7 @@ def markedness_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``markedness_vec()``.
-
-    `markedness` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.markedness_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.1666667
     """
@@ -223,10 +213,7 @@ def roc_dist_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``roc_dist_vec()``.
-
-    `roc_dist` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.roc_dist_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.6009252
     """
@@ -268,10 +255,7 @@ def sedi_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``sedi_vec()``.
-
-    `sedi` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.sedi_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.2398125
     """

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import na_where, where
@@ -92,10 +90,7 @@ def huber_loss_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """The vector form. Mirrors ``huber_loss_vec()``.
-
-    `huber_loss` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.huber_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.6
     """
@@ -133,10 +128,7 @@ def huber_loss_pseudo_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """The vector form. Mirrors ``huber_loss_pseudo_vec()``.
-
-    `huber_loss_pseudo` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.huber_loss_pseudo_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.4957417
     """
@@ -169,10 +161,7 @@ def poisson_log_loss(
 def poisson_log_loss_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``poisson_log_loss_vec()``.
-
-    `poisson_log_loss` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.poisson_log_loss_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.665562
     """

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rfmetrics.engine.metric import REGISTRY, Metric, metrics_of
+from rfmetrics.engine import Metric
+from rfmetrics.engine.metric import REGISTRY, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.source import source_of
 from rfmetrics.inputs.kinds import CLASS

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rfmetrics.containers.adapters import frame_of
-from rfmetrics.engine.call import Call
+from rfmetrics.engine import Call
 from rfmetrics.engine.table import Labelled
 from rfmetrics.inputs.kinds import ORDERED_PROB
 from rfmetrics.inputs.numbers import as_numbers

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine import Call, score_frame, score_vectors
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import NA, na_where, where
 from rfmetrics.summaries.confusion import Margins
@@ -104,10 +103,7 @@ def precision_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``precision_vec()``.
-
-    `precision` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.precision_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -150,10 +146,7 @@ def f_meas_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``f_meas_vec()``.
-
-    `f_meas` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.f_meas_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -197,10 +190,7 @@ def ppv_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``ppv_vec()``.
-
-    `ppv` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.ppv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -244,10 +234,7 @@ def npv_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``npv_vec()``.
-
-    `npv` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.npv_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
@@ -287,10 +274,7 @@ def detection_prevalence_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``detection_prevalence_vec()``.
-
-    `detection_prevalence` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.detection_prevalence_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6
     """

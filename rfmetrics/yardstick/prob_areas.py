@@ -4,9 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from rfmetrics.engine.call import Call, Settled
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine import Call, Metric, Options, Settled, score_frame, score_vectors
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.rbase.conditions import InputError
@@ -193,10 +191,7 @@ def roc_auc_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``roc_auc_vec()``.
-
-    `roc_auc` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.roc_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.875
     """
@@ -228,10 +223,7 @@ def roc_aunp(
 def roc_aunp_vec(
     truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``roc_aunp_vec()``.
-
-    `roc_aunp` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.roc_aunp_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
     """
@@ -263,10 +255,7 @@ def roc_aunu(
 def roc_aunu_vec(
     truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``roc_aunu_vec()``.
-
-    `roc_aunu` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.roc_aunu_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.6666667
     """
@@ -306,10 +295,7 @@ def pr_auc_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``pr_auc_vec()``.
-
-    `pr_auc` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.pr_auc_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.9166667
     """
@@ -348,10 +334,7 @@ def average_precision_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``average_precision_vec()``.
-
-    `average_precision` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.average_precision_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.8333333
     """
@@ -391,10 +374,7 @@ def gain_capture_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``gain_capture_vec()``.
-
-    `gain_capture` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.gain_capture_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.75
     """

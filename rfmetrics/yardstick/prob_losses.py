@@ -5,9 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.costs import cost_matrix
 from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
 from rfmetrics.inputs.options import flag
@@ -129,10 +127,7 @@ def brier_class_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``brier_class_vec()``.
-
-    `brier_class` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.brier_class_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.135
     """
@@ -172,10 +167,7 @@ def mn_log_loss_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``mn_log_loss_vec()``.
-
-    `mn_log_loss` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mn_log_loss_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.4094593
     """
@@ -215,10 +207,7 @@ def classification_cost_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``classification_cost_vec()``.
-
-    `classification_cost` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.classification_cost_vec([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1], event_level=1)
     0.3
     """
@@ -250,10 +239,7 @@ def ranked_prob_score(
 def ranked_prob_score_vec(
     truth: IntoLabels, estimate: IntoScores, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``ranked_prob_score_vec()``.
-
-    `ranked_prob_score` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.ranked_prob_score_vec([1, 2, 3], [[0.6, 0.3, 0.1], [0.5, 0.2, 0.3], [0.1, 0.4, 0.5]])
     0.1283333
     """

@@ -4,9 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.data import Grid
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.quantiles import QUANTILE, as_quantile_levels

@@ -1,7 +1,6 @@
 """Class metrics that start from the true class."""
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
+from rfmetrics.engine import Call, score_frame, score_vectors
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values
 from rfmetrics.typing import (
@@ -81,10 +80,7 @@ def sens_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``sens_vec()``.
-
-    `sens` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.sens_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -125,10 +121,7 @@ def sensitivity_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``sensitivity_vec()``.
-
-    `sensitivity` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.sensitivity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -169,10 +162,7 @@ def recall_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``recall_vec()``.
-
-    `recall` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.recall_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.6666667
     """
@@ -213,10 +203,7 @@ def spec_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``spec_vec()``.
-
-    `spec` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.spec_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
@@ -257,10 +244,7 @@ def specificity_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``specificity_vec()``.
-
-    `specificity` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.specificity_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """
@@ -301,10 +285,7 @@ def miss_rate_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``miss_rate_vec()``.
-
-    `miss_rate` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.miss_rate_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.3333333
     """
@@ -345,10 +326,7 @@ def fall_out_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """The vector form. Mirrors ``fall_out_vec()``.
-
-    `fall_out` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.fall_out_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], event_level=1)
     0.5
     """

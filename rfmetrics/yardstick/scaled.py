@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfmetrics.engine.call import Call
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import anywhere, na_where, where
@@ -118,10 +116,7 @@ def rmse_relative(
 def rmse_relative_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rmse_relative_vec()``.
-
-    `rmse_relative` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rmse_relative_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.2366432
     """
@@ -162,10 +157,7 @@ def mase_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """The vector form. Mirrors ``mase_vec()``.
-
-    `mase` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.mase_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     0.8
     """
@@ -198,10 +190,7 @@ def rpd(
 def rpd_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rpd_vec()``.
-
-    `rpd` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rpd_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.625687
     """
@@ -234,10 +223,7 @@ def rpiq(
 def rpiq_vec(
     truth: IntoNumbers, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """The vector form. Mirrors ``rpiq_vec()``.
-
-    `rpiq` gives the formula, and says when it is undefined.
-
+    """
     >>> ys.rpiq_vec([1, 2, 3, 4, 6], [2, 2, 2, 5, 4])
     1.690309
     """

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from rfmetrics.engine.call import Call, Settled, settle_times
-from rfmetrics.engine.evaluate import score_curves, score_frame, score_vectors
-from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine import Call, Metric, Options, Settled, score_curves, score_frame, score_vectors
+from rfmetrics.engine.call import settle_times
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED
 from rfmetrics.rbase.conditions import InputError

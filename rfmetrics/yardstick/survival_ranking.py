@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.call import Call, Settled
-from rfmetrics.engine.evaluate import score_frame, score_vectors
-from rfmetrics.engine.metric import Metric, Options
+from rfmetrics.engine import Call, Metric, Options, Settled, score_frame, score_vectors
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.survival_kinds import LINEAR_PRED, STATIC
 from rfmetrics.rbase.conditions import InputError

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rfmetrics.engine.metric import Metric
+from rfmetrics.engine import Metric
 from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.survival_kinds import DYNAMIC

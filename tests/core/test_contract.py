@@ -21,7 +21,7 @@ from tests.core.support import PROB, P, Y, close, estimates, fct, is_r_na
 
 HPC = ys.hpc_cv
 SPEEDS = ["VF", "F", "M", "L"]
-PUBLIC = [(module, name) for module in (rf, ys) for name in module.__all__ if name != "NA"]
+PUBLIC = [(module, name) for module in (rf, ys) for name in module.__all__ if name not in ("NA", "yardstick")]
 
 
 @pytest.mark.parametrize(("module", "name"), PUBLIC, ids=[name for _, name in PUBLIC])
@@ -71,6 +71,19 @@ ys.accuracy_vec(["a", "B"], ["a", "a"])
 print(*{"matplotlib", "sklearn", "dask", "polars", "scipy", "pyuca", "rpy2", "click"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_the_catalog_holds_every_metric_whatever_was_imported_before():
+    code = "from rfmetrics.catalog import METRICS; print(*METRICS)"
+    listed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    public = [getattr(module, name) for module, name in PUBLIC]
+    assert set(listed) == {metric.name for function in public for metric in getattr(function, "metrics", ())}
+
+
+def test_a_vector_form_is_described_by_its_frame_form():
+    assert "Mirrors ``sens_vec()``" in ys.sens_vec.__doc__
+    assert "TP / (TP + FN)" in ys.sens_vec.__doc__
+    assert ">>> ys.sens(" not in ys.sens_vec.__doc__
 
 
 def test_scalars_are_plain_floats():
