@@ -39,9 +39,8 @@ def frame_and_keys(data: Any, by: object, vectors: str | None = None) -> tuple[F
     """A frame, and the columns of `by`, of a groupby or of a grouped tibble. `vectors` names a vector form."""
     kind = type(data)
     if by is None and isinstance(data, pd.DataFrame) and (keys := data.attrs.get(from_pandas.R_GROUPS)):
-        if lost := [
-            key for key in keys if key not in data.columns
-        ]:  # pandas hands attrs on to derived frames
+        # pandas hands attrs on to derived frames.
+        if lost := [key for key in keys if key not in data.columns]:
             warn(
                 f"`data` was grouped in R by {listing(lost)}, which it no longer has, so those groups are pooled. "
                 "Keep the column, or pass by=[] to pool all rows."

@@ -5,12 +5,7 @@ from functools import partial
 from rfmetrics.engine.call import Settled
 from rfmetrics.engine.metric import Options
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.names import (
-    check_column_per_class,
-    check_complementary,
-    check_event_column,
-    naming_of,
-)
+from rfmetrics.inputs.names import check_column_per_class, check_complementary, check_event_column, naming_of
 from rfmetrics.rbase.conditions import InputError, listing
 
 _POSITIONS = {"first": 0, "second": 1}

@@ -1,4 +1,4 @@
-"""From checked data to values: settle the call, summarise the rows, apply the formula."""
+"""From checked data, or the vectors of a `_vec` form, to values: settle the call, summarise, apply the formula."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -50,19 +50,8 @@ def prepare(metric: Metric, data: Data, options: Options) -> Plan:
     )
     rows = data.rows if rows is None else rows
     weighted, single = rows.weights is not None, rows.estimate.ndim == 1
-    call = Call(
-        metric,
-        options,
-        estimator,
-        event,
-        axis,
-        data.levels,
-        rows.classes,
-        weighted,
-        single,
-        data.grid,
-        data.groups,
-    )
+    of_data = data.levels, rows.classes, weighted, single, data.grid, data.groups
+    call = Call(metric, options, estimator, event, axis, *of_data)
     requests = requests or (metric.needs(call) if callable(metric.needs) else metric.needs)
     if not rows.in_memory and any(request.needs_rows for request in requests):
         raise InputError(f"{metric.name}() {NEEDS_ALL_ROWS}")
@@ -82,20 +71,16 @@ def score_vectors(
     metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
 ) -> float:
     """The ``_vec`` form, from the `locals()` of its public function."""
-    data = metric.kind.read(truth, estimate, case_weights)
-    return float(
-        evaluate(metric, data if metric.kind.weigh is None else metric.kind.weigh(data, options), options)
-    )
+    data, weigh = metric.kind.read(truth, estimate, case_weights), metric.kind.weigh
+    return float(evaluate(metric, data if weigh is None else weigh(data, options), options))
 
 
 def score_curves(
     metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
 ) -> pd.DataFrame | float:
     """The ``_vec`` form of a metric that has a value for each time, unless R gives one NA for all."""
-    assert metric.kind.weigh is not None
-    plan = prepare(
-        metric, metric.kind.weigh(metric.kind.read(truth, estimate, case_weights), options), options
-    )
+    data, weigh = metric.kind.read(truth, estimate, case_weights), metric.kind.weigh
+    plan = prepare(metric, data if weigh is None else weigh(data, options), options)
     (values,), axis = run([plan]), plan.call.axis
     if axis is None or values.ndim == 0:
         return float(values)

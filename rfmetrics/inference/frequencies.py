@@ -106,10 +106,8 @@ def _unweighted(rows: Rows) -> Rows:
 
 
 def _on_repeats(plan: Plan, frequencies: Array) -> Plan:
-    call, repeats = (
-        plan.call,
-        whole_counts(frequencies) + np.isnan(frequencies),
-    )  # a missing row stays, for `na_rm`
+    # A missing row stays, for `na_rm`.
+    call, repeats = plan.call, whole_counts(frequencies) + np.isnan(frequencies)
     if repeats.sum() > MOST_REPEATED_ROWS:
         raise InputError(
             f"`case_weights` count {repeats.sum():,} rows, but {call.metric.name}() needs each of them written "

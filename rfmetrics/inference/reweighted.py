@@ -64,9 +64,8 @@ def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
     for request in requests:
         if isinstance(request, RankedArea | HandTill):
             answers[request] = request.of(rows)
-        elif (
-            isinstance(request, CountUsable) and not request.weighted
-        ):  # a row counts as often as it is drawn
+        elif isinstance(request, CountUsable) and not request.weighted:
+            # A row counts as often as it is drawn.
             base = rows.base if rows.weights is None else rows.base.replace(weights=rows.weights > 0)
             (answers[request],) = summarise(Reweighted(base, rows.counts), [replace(request, weighted=True)])
         elif type(request) is SumLoss and (terms := _terms(rows.base, request)) is not None:

@@ -36,9 +36,8 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
     for name in keys:
         if (key := (column := frame.column(name, argument)).coded) is None:
             key = encode(column := as_vector(column, argument), argument)
-        if (
-            column.missing is not None and key.dictionary.values.dtype.kind in "iub"
-        ):  # a nullable type stays one
+        # A nullable type stays one.
+        if column.missing is not None and key.dictionary.values.dtype.kind in "iub":
             key = Coded(key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values))))
         key = _in_order(key)
         width = key.dictionary.size + 1

@@ -64,9 +64,8 @@ def _levels(table: Column, counts: Array) -> Levels:
         raise InputError(
             f"`data` has the totals {levels.names[-1]!r} as its last row and column. Leave the margins out."
         )
-    is_plain = levels.values == (0, 1) and not isinstance(
-        columns, pd.CategoricalIndex
-    )  # as crosstab() has them
+    # Plain 0 and 1 are as crosstab() has them.
+    is_plain = levels.values == (0, 1) and not isinstance(columns, pd.CategoricalIndex)
     return levels.having(Order.PLAIN) if is_plain else levels
 
 

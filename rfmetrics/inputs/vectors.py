@@ -81,9 +81,8 @@ def check_layouts(layouts: Mapping[str, Layout]) -> None:
     """Whatever two inputs both say of their rows must agree."""
     seen: list[tuple[str, Layout]] = []
     for name, layout in layouts.items():
-        axes = (
-            layout if len(layout) == 1 else tuple(axis for axis in layout if axis.length != 1)
-        )  # a lone band
+        # A lone band does not count.
+        axes = layout if len(layout) == 1 else tuple(axis for axis in layout if axis.length != 1)
         for earlier, theirs in seen:
             if fault := _disagreement(theirs, axes):
                 raise InputError(f"`{earlier}` and `{name}` {fault}")

@@ -50,9 +50,8 @@ def read_columns(frame: Frame, variables: Sequence[Variable], argument: str) -> 
             "Add or rename the columns."
         )
     is_plain = len(present) == len(frame.names) and not any(x.levels for x in variables)
-    if (
-        is_plain and len(variables) > 2 and (cells := frame.matrix()) is not None
-    ):  # for a few rows, far quicker
+    # For a few rows, one matrix is far quicker.
+    if is_plain and len(variables) > 2 and (cells := frame.matrix()) is not None:
         return [cells[:, present[x.name]] for x in variables]
     return [read_column(frame.column(x.name, argument), x, f"{argument}[{x.name!r}]") for x in variables]
 

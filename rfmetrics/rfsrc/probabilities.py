@@ -45,9 +45,8 @@ def _settle_columns(name: str, data: Data, options: Options) -> Settled:
         and (naming := naming_of(data))
         and naming.firm
     ):
-        return Settled(
-            "binary", naming.classes[0]
-        )  # these metrics treat both classes alike, so either column will do
+        # These metrics treat both classes alike, so either column will do.
+        return Settled("binary", naming.classes[0])
     return settle_binary(name, data, options)
 
 

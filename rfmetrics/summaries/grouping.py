@@ -88,7 +88,6 @@ def _bin(codes: Array, weights: Array | None, length: int) -> Array:
             _COPY_OF_ROW * length
         )
     totals = np.zeros(copies * length)
-    np.add.at(
-        totals, index, 1.0 if weights is None else weights
-    )  # unlike bincount, with no scan of the codes
+    # Unlike bincount, with no scan of the codes.
+    np.add.at(totals, index, 1.0 if weights is None else weights)
     return totals.reshape(copies, length).sum(axis=0) if copies > 1 else totals

@@ -115,9 +115,8 @@ class Rows:
         marks = []
         for values, coded in (self.truth, self.classes), (self.estimate, self.predicts_classes):
             if coded:
-                short = (
-                    values.itemsize == 1 and len(values) < _SHORT
-                )  # then a search for the byte -1 is quickest
+                # In a few narrow codes, a search for the byte -1 is quickest.
+                short = values.itemsize == 1 and len(values) < _SHORT
                 if b"\xff" in values.tobytes() if short else _lowest(values) < 0:
                     marks.append(values < 0)
             elif numbers:

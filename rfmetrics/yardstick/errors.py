@@ -4,11 +4,7 @@ import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.kinds import NUMERIC
-from rfmetrics.summaries.losses import (
-    SQUARED_ERROR,
-    absolute_error,
-    error,
-)
+from rfmetrics.summaries.losses import SQUARED_ERROR, absolute_error, error
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
 from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table

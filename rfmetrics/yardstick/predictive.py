@@ -19,10 +19,7 @@ from rfmetrics.typing import (
     Names,
     Table,
 )
-from rfmetrics.yardstick.estimators import (
-    one_vs_rest,
-    share,
-)
+from rfmetrics.yardstick.estimators import one_vs_rest, share
 from rfmetrics.yardstick.rates import hit_rate, rejection_rate
 
 

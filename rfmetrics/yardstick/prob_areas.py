@@ -28,11 +28,7 @@ from rfmetrics.typing import (
     RocEstimator,
     Table,
 )
-from rfmetrics.yardstick.estimators import (
-    MACRO,
-    Estimators,
-    average,
-)
+from rfmetrics.yardstick.estimators import MACRO, Estimators, average
 
 _AVERAGED = Estimators(MACRO, "macro")
 _WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till", event_matters=False)

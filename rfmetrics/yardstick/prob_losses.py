@@ -9,11 +9,7 @@ from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.costs import cost_matrix
 from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
 from rfmetrics.inputs.options import flag
-from rfmetrics.summaries.losses import (
-    probabilities,
-    probability_errors,
-    true_class_probability,
-)
+from rfmetrics.summaries.losses import probabilities, probability_errors, true_class_probability
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums

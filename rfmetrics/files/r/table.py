@@ -55,9 +55,8 @@ def _part(whole: object, name: str, path: Path) -> object:
         raise InputError(f"--object names {name!r}, which is not in {path}. {advice}")
     if isinstance(whole, dict):
         return whole[name]
-    tables = {
-        row: table for row, table in enumerate(whole[name]) if table is not None
-    }  # a failed fit's is NULL
+    # A failed fit's is NULL.
+    tables = {row: table for row, table in enumerate(whole[name]) if table is not None}
     if not tables or not all(isinstance(table, pd.DataFrame) for table in tables.values()):
         raise InputError(f"--object names {name!r}, which is a column of a frame in {path}. Name the frame.")
     return _unnested(whole, tables)
