@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rfmetrics.containers.column import Coded, Column, Dictionary, Nested, Order, code_dtype, stacked
+from rfmetrics.containers.few_labels import encode_few
 from rfmetrics.containers.frame import Frame, ResultColumns, Text
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _NUMBERS = frozenset(pa.from_numpy_dtype(code).id for code in "?bBhHiIqQefd")
+_TEXT = pa.string(), pa.large_string(), pa.string_view()
 
 
 def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.UNVOUCHED) -> Column:
@@ -54,7 +56,42 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
         return Column(Nested(_numpy(pc.list_value_length(x).fill_null(0)), rows))
     if pa.types.is_decimal(kind) or pa.types.is_null(kind) or kind.num_fields:
         return Column(_numpy(x))
-    return _coded(x.dictionary_encode(), Order.PLAIN, spare=False, distinct=True).column()
+    return plain_labels(x).column()
+
+
+def plain_labels(x: pa.Array | pa.ChunkedArray) -> Coded:
+    """Text, dates and the like, with their labels in the order in which they first occur."""
+    if x.type in _TEXT:
+        chunks = x.chunks if isinstance(x, pa.ChunkedArray) else [x]
+        if few := encode_few(chunks, _words, lambda rows: _hashed(pa.chunked_array(rows))):
+            return few
+    return _hashed(x)
+
+
+def _hashed(x: pa.Array | pa.ChunkedArray) -> Coded:
+    return _coded(x.dictionary_encode(), Order.PLAIN, spare=False, distinct=True)
+
+
+def _words(text: pa.Array) -> list[Array]:
+    """See `few_labels.Words`. The buffers are laid out as in Arrow's specification of its columnar format."""
+    _, places, *data = text.buffers()
+    start, stop = text.offset, text.offset + len(text)
+    words = [_numpy(text.is_null())] if text.null_count else []
+    if text.type == pa.string_view():  # 16 bytes hold a short text, or say where a long one is
+        views = np.frombuffer(places, np.uint64, 2 * stop)[2 * start :]
+        return [*words, views[::2].copy(), views[1::2].copy()]
+    offsets = np.frombuffer(places, np.int32 if text.type == pa.string() else np.int64, stop + 1)[start:]
+    lengths = np.diff(offsets)
+    if not 0 < (longest := int(lengths.max())) <= 8:  # gathering more than a word costs as much as hashing
+        return []
+    lengths = lengths.astype(np.uint8)
+    padded = np.append(np.frombuffer(data[0], np.uint8, offsets[-1])[offsets[0] :], np.zeros(8, np.uint8))
+    from_each_byte = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    if lengths.min() == longest:
+        return [*words, from_each_byte[: len(text) * longest : longest] << 64 - 8 * longest]
+    word = from_each_byte.take(offsets[:-1] - offsets[0])
+    word <<= 64 - 8 * lengths  # which drops the bytes of the next rows
+    return [*words, word, lengths]
 
 
 def _unpacked(x: pa.Array | pa.ChunkedArray, name: str) -> Column:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from rfmetrics.containers.column import Column, Dictionary, Order, recode
 from rfmetrics.containers.frame import ColumnFrame, Frame
+from rfmetrics.containers.from_arrow import plain_labels
 from rfmetrics.files.cells import (
     Label,
     decimal_mark,
@@ -70,8 +70,7 @@ class TextTable:
     def frame(self, classes: Sequence[str], keys: Sequence[str], numbers: Sequence[str]) -> Frame:
         """`classes` share their labels; each of the `keys` has its own."""
         names = list(dict.fromkeys([*classes, *keys]))
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            coded = dict(zip(names, pool.map(_encoded, map(self._cells.get, names)), strict=True))
+        coded = {name: _encoded(self._cells[name]) for name in names}
         columns: dict[Hashable, Column] = {
             name: self._labels({name: coded[name]}, classes=False)[name] for name in keys
         }
@@ -159,7 +158,8 @@ class TextTable:
 
 
 def _encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
-    return column.dictionary_encode().combine_chunks()
+    codes, dictionary = plain_labels(column)
+    return pa.DictionaryArray.from_arrays(codes, pa.array(dictionary.values, pa.string()), safe=False)
 
 
 def _scores(observed: list[str], predicted: list[str]) -> dict[str, Label]:

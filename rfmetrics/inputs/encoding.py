@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Coded, Dictionary, code_dtype, occurring, recode
+from rfmetrics.containers.few_labels import array_words, encode_few
 from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries import blocks
@@ -46,16 +47,30 @@ def _encode(x: Array, name: str, most: int | None) -> Coded:
     if len(x) and (coded := _from_numbers(x)):
         return coded
     try:
+        if x.dtype.kind in "OSU" and (few := encode_few([x], array_words, _factorize_rows)):
+            return few
         return _factorize(x) if most is None or len(x) <= blocks.BLOCK else _factorize_blocks(x, name, most)
     except TypeError:
         raise InputError(f"`{name}` holds lists or other containers. Pass one label a row.") from None
 
 
 def _factorize(x: Array) -> Coded:
+    if x.dtype.kind in "SU" and len(x) > _HEAD and x.itemsize:  # pandas would make an object of each row
+        codes = np.zeros(len(x), np.intp)
+        for word in array_words(x):
+            own, distinct = pd.factorize(word, size_hint=256)
+            codes, combined = pd.factorize(codes * len(distinct) + own, size_hint=256)
+        examples = np.empty(len(combined), np.intp)
+        examples[codes] = np.arange(len(x))
+        return Coded(codes, Dictionary(x[examples].astype(object)))
     if x.dtype.kind in "TV" or x.dtype in (np.float16, np.longdouble):  # pandas hashes none of these
         x = np.fromiter(x, object, len(x))
     codes, values = pd.factorize(x, size_hint=256)
     return Coded(codes, Dictionary(values))
+
+
+def _factorize_rows(rows: list[Array]) -> Coded:
+    return _factorize(rows[0] if len(rows) == 1 else np.concatenate(rows))
 
 
 def _factorize_blocks(x: Array, name: str, most: int) -> Coded:

@@ -50,6 +50,7 @@ def assert_same(ours, theirs):
 #: Every size at which the library changes its way, and a value that a few dozen rows pass.
 THRESHOLDS = {
     "containers.column._HEAD": 2,
+    "containers.few_labels._PROBE": 2,
     "containers.frame._SHORT_TEXT": 2,
     "containers.from_pandas._CHEAP_COPY": 4,
     "distributed.ranking.ROWS_PER_RANGE": 16,
