@@ -1,128 +1,194 @@
 """Exact ranked areas, by a sample sort.
 
-A first pass samples the scores and picks cuts that split them into ranges. In a second, each partition
-tallies its distinct scores and sends each to its range, with what lies above that range. Each range is then
-ranked by itself.
+A first pass samples the scores and picks cuts that split them into ranges. In a second, each partition sorts its
+scores and sends a piece to each range, with what lies above that range. Each range is then ranked by itself. A whole
+piece is one cell of the frame that Dask shuffles, so the shuffle has no work to do row by row.
 """
 
+import pickle
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
 from rfmetrics.distributed.progress import compute
 from rfmetrics.distributed.tasks import ReadPart, map_and_merge, on_each
-from rfmetrics.summaries.areas import Area, Contrast, Height, area_under, tally
+from rfmetrics.summaries.areas import Area, Contrast, Height, area_under
+from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.summaries.sorting import descending
+
+if TYPE_CHECKING:
+    from dask.delayed import Delayed
 
 ROWS_PER_RANGE = 2_000_000
 _LEAST_RANGES = 8
 _ROWS_PER_SAMPLE = 4096
 _LEAST_SAMPLES = 64
-_AREA_COLUMNS = ["group", *Area._fields]
+_AREA_COLUMNS = ["contrast", "height", "group", *Area._fields]
 
 
 class _Cuts(NamedTuple):
-    """The group and the score at which each range but the first begins. Both come from a real row."""
+    """The group and the score at which each range begins. Past the first, both come from a real row."""
 
     group: Array
     score: Array
 
 
-def partitioned_area(
-    empty: Rows, parts: Sequence[Any], read: ReadPart, contrast: Contrast, height: Height
-) -> Area:
-    """`read` turns each of the delayed `parts` into rows like the `empty` ones."""
-    sample = map_and_merge(partial(_sample, read, contrast), np.concatenate, parts)
-    area = np.zeros((len(Area._fields), empty.n_groups))
-    if len(sample):
-        cuts = _cuts(sample, len(parts))
-        no_cuts = _Cuts(np.zeros(0, np.intp), np.zeros(0))
-        tallies = dd.from_delayed(
-            on_each(partial(_ranged_tally, read, contrast, cuts), parts),
-            meta=_tally_frame(empty, contrast, no_cuts),
-            verify_meta=False,
+class _Piece(NamedTuple):
+    """The positives or the negatives of one partition in one range, and their weight `above` it in `first_group`."""
+
+    scores: Array
+    weights: Array | None
+    groups: Array | None
+    above: float
+    first_group: int
+
+
+def partitioned_areas(
+    empty: Rows,
+    parts: Sequence["Delayed"],
+    read: ReadPart,
+    contrasts: Sequence[Contrast],
+    heights: Sequence[Height],
+) -> list[list[Area]]:
+    """For each contrast, the area of each height. `read` turns each of the `parts` into rows like the `empty` ones."""
+    sample = map_and_merge(partial(_sample, read, contrasts), np.concatenate, parts)
+    cuts = [_cuts(sample[sample[:, 0] == at, 1:], len(parts)) for at in range(len(contrasts))]
+    sent = on_each(partial(_pieces_of_part, read, contrasts, cuts), parts)
+    with dask.config.set({"dataframe.convert-string": False}):
+        pieces = dd.from_delayed(sent, meta=_as_frame([]), verify_meta=False)
+    ranges = pieces.set_index("range", divisions=list(range(sum(len(own.score) for own in cuts) + 1)))
+    meta = pd.DataFrame(np.zeros((0, len(_AREA_COLUMNS))), columns=_AREA_COLUMNS)
+    *place, totals, positives, negatives = (
+        compute(ranges.map_partitions(_areas, heights, meta=meta)).to_numpy().T
+    )
+    areas, at = np.zeros((3, len(contrasts), len(heights), empty.n_groups)), tuple(np.array(place, np.intp))
+    np.add.at(areas[0], at, totals)
+    np.maximum.at(areas[1], at, positives)  # a group's last range has counted it all
+    np.maximum.at(areas[2], at, negatives)
+    by_height = np.moveaxis(areas, 0, 2).reshape(len(contrasts), len(heights), 3, *empty.group_shape)
+    return [[Area(*area) for area in own] for own in by_height]
+
+
+def _sample(read: ReadPart, contrasts: Sequence[Contrast], part: object) -> Array:
+    """Rows of (contrast, group, score, how many rows this one stands for)."""
+    rows, samples = read(part), []
+    for number, contrast in enumerate(contrasts):
+        scored = contrast.select(rows)
+        length = len(scored.scores)
+        size = min(length, max(length // _ROWS_PER_SAMPLE, _LEAST_SAMPLES))
+        at = np.random.default_rng(length).choice(length, size, replace=False)
+        groups = 0 if scored.groups is None else scored.groups[at]
+        samples.append(
+            np.column_stack(np.broadcast_arrays(number, groups, scored.scores[at], length / (size or 1)))
         )
-        ranges = tallies.set_index("range", divisions=list(range(len(cuts.score) + 2)))
-        meta = pd.DataFrame(np.zeros((0, 4)), columns=_AREA_COLUMNS)
-        groups, totals, *sides = compute(ranges.map_partitions(_range_area, height, meta=meta)).to_numpy().T
-        np.add.at(area[0], groups.astype(np.intp), totals)
-        for side, running in zip(area[1:], sides, strict=True):  # a group's last range has counted it all
-            np.maximum.at(side, groups.astype(np.intp), running)
-    return Area(*area.reshape(len(area), *empty.group_shape))
-
-
-def _sample(read: ReadPart, contrast: Contrast, part: Any) -> Array:
-    """Rows of (group, score, how many rows this one stands for)."""
-    scored = contrast.select(read(part))
-    length = len(scored.scores)
-    size = min(length, max(length // _ROWS_PER_SAMPLE, _LEAST_SAMPLES))
-    at = np.random.default_rng(length).choice(length, size, replace=False)
-    groups = np.zeros(size) if scored.groups is None else scored.groups[at]
-    return np.column_stack([groups, scored.scores[at], np.full(size, length / max(size, 1))])
+    return np.concatenate(samples)
 
 
 def _cuts(sample: Array, n_parts: int) -> _Cuts:
     group, score, stands_for = sample[np.lexsort((-sample[:, 1], sample[:, 0]))].T
-    reached = stands_for.cumsum()
-    n_ranges = max(int(np.ceil(reached[-1] / ROWS_PER_RANGE)), min(n_parts, _LEAST_RANGES))
-    at = reached.searchsorted(reached[-1] * np.arange(1, n_ranges) / n_ranges)
-    group, score = group[at], score[at]
-    distinct = np.ones(len(at), bool)
-    distinct[1:] = (group[1:] != group[:-1]) | (score[1:] != score[:-1])
+    reached, total = stands_for.cumsum(), stands_for.sum()
+    n_ranges = max(int(np.ceil(total / ROWS_PER_RANGE)), min(n_parts, _LEAST_RANGES, len(sample)), 1)
+    at = reached.searchsorted(total * np.arange(1, n_ranges) / n_ranges)
+    group, score = np.append(0, group[at]), np.append(np.inf, score[at])
+    distinct = np.append(True, (group[1:] != group[:-1]) | (score[1:] != score[:-1]))
     return _Cuts(group[distinct].astype(np.intp), score[distinct])
 
 
-def _ranged_tally(read: ReadPart, contrast: Contrast, cuts: _Cuts, part: Any) -> pd.DataFrame:
-    return _tally_frame(read(part), contrast, cuts)
-
-
-def _tally_frame(rows: Rows, contrast: Contrast, cuts: _Cuts) -> pd.DataFrame:
-    """The weight at each distinct score, negated for the negatives. A NaN score stands for all above a range."""
-    scored = contrast.select(rows)
-    score, tp, fp, group = tally(scored)
-    starts, stops = group.searchsorted(cuts.group), group.searchsorted(cuts.group, side="right")
-    spans = zip(starts, stops, cuts.score, strict=True)
-    at = np.array(
-        [stop - score[start:stop][::-1].searchsorted(cut, side="right") for start, stop, cut in spans],
-        np.intp,
-    )
-    ranges = np.arange(len(at) + 1, dtype=np.int32)
-    range_of_score = ranges.repeat(np.diff(at, prepend=0, append=len(score)))
-    opens_group, has_above = np.diff(group, prepend=-1) != 0, at > starts
-    pieces = []
-    for running, sign in (tp, 1), (fp, -1):
-        weight = np.where(opens_group, running, np.diff(running, prepend=0))
-        held = np.flatnonzero(weight)
-        pieces.append((range_of_score[held], group[held], score[held], sign * weight[held]))
-        above = running[at[has_above] - 1]
-        pieces.append((ranges[1:][has_above], cuts.group[has_above], above * np.nan, sign * above))
-    columns = dict(
-        zip(
-            ("range", "group", "score", "weight"), map(np.concatenate, zip(*pieces, strict=True)), strict=True
+def _pieces_of_part(
+    read: ReadPart, contrasts: Sequence[Contrast], cuts: Sequence[_Cuts], part: object
+) -> pd.DataFrame:
+    rows, cells = read(part), []
+    for number, (contrast, own) in enumerate(zip(contrasts, cuts, strict=True)):
+        scored = contrast.select(rows)
+        sides = (
+            _cut_up(*_ordered(scored, np.flatnonzero(side)), own)
+            for side in (scored.positive, ~scored.positive)
         )
+        cells += [pickle.dumps((number, pair), pickle.HIGHEST_PROTOCOL) for pair in zip(*sides, strict=True)]
+    return _as_frame(cells)
+
+
+def _as_frame(cells: list[bytes]) -> pd.DataFrame:
+    return pd.DataFrame({"range": np.arange(len(cells)), "pieces": pd.Series(cells, dtype=object)})
+
+
+def _some(values: Array | None, index: Array | slice) -> Array | None:
+    return None if values is None else values[index]
+
+
+def _ordered(scored: Scored, index: Array) -> tuple[Array, Array | None, Array | None]:
+    """The scores, weights and groups of some rows, group by group from the highest score down."""
+    scores = scored.scores.take(index).astype(np.float64, copy=False)
+    weights, groups = _some(scored.weights, index), _some(scored.groups, index)
+    if weights is None and groups is None:
+        np.negative(scores, out=scores).sort()
+        np.negative(scores, out=scores)
+        last = np.append(scores[:-1] != scores[1:], True)
+    else:
+        order, last = descending(scores, groups, scored.n_groups)
+        scores, weights, groups = scores[order], _some(weights, order), _some(groups, order)
+    if 2 * np.count_nonzero(last) > len(scores) or len(scores) == 0:
+        return scores, weights, groups
+    # A tie cannot be split between ranges, so it travels as one row.
+    starts = np.flatnonzero(np.append(True, last[:-1]))
+    weights = (
+        np.diff(starts, append=len(last))
+        if weights is None
+        else np.add.reduceat(weights, starts, dtype=float)
     )
-    if scored.groups is None:
-        del columns["group"]
-    return pd.DataFrame(columns, copy=False)
+    return scores[starts], weights, _some(groups, starts)
+
+
+def _cut_up(scores: Array, weights: Array | None, groups: Array | None, cuts: _Cuts) -> list[_Piece]:
+    spans = np.array([[0], [len(scores)]]).repeat(len(cuts.group), axis=1)
+    starts, stops = (
+        spans if groups is None else (groups.searchsorted(cuts.group, side) for side in ("left", "right"))
+    )
+    below = (
+        scores[i:j][::-1].searchsorted(cut, "right")
+        for i, j, cut in zip(starts, stops, cuts.score, strict=True)
+    )
+    at = stops - np.fromiter(below, np.intp)
+    above = at - starts
+    if weights is not None and len(weights):
+        opening = np.unique(np.append(0, starts[starts < len(weights)]))
+        above = np.where(above > 0, cumsum_within(weights, opening)[at - 1], 0)
+    parts = map(slice, at, [*at[1:], None])
+    return [
+        _Piece(scores[part], _some(weights, part), _some(groups, part), own, group)
+        for part, own, group in zip(parts, above.tolist(), cuts.group.tolist(), strict=True)
+    ]
 
 
 @r_arithmetic
-def _range_area(frame: pd.DataFrame, height: Height) -> pd.DataFrame:
-    score, weight = frame["score"].to_numpy(), frame["weight"].to_numpy()
-    outside = np.isnan(score)
-    above = weight[outside].clip(min=0).sum(), -weight[outside].clip(max=0).sum()
-    score, weight = score[~outside], weight[~outside]
-    groups, first, count = None, 0, 1
-    if "group" in frame and len(score):
-        groups = frame["group"].to_numpy()[~outside]
-        if frame["group"].min() < groups.min():  # the cut row's weight was lost in rounding
-            above = 0.0, 0.0
-        first, count = groups.min(), int(groups.max() - groups.min() + 1)
-        groups = groups - first
-    area = area_under(Ranking(Scored(score, weight > 0, abs(weight), groups, count)), height, above)
-    return pd.DataFrame(np.column_stack([first + np.arange(count), *area]), columns=_AREA_COLUMNS)
+def _areas(frame: pd.DataFrame, heights: Sequence[Height]) -> pd.DataFrame:
+    """Rank one range. Its pieces come in no set order, and are put in one so that sums round alike."""
+    numbers, pairs = zip(*map(pickle.loads, sorted(frame["pieces"])), strict=True)
+    positives, negatives = zip(*pairs, strict=True)
+    pieces: list[_Piece] = [*positives, *negatives]
+    scores = np.concatenate([piece.scores for piece in pieces])
+    positive = np.arange(len(scores)) < sum(len(piece.scores) for piece in positives)
+    above = float(sum(piece.above for piece in positives)), float(sum(piece.above for piece in negatives))
+    weights, groups, first, count = None, None, 0, 1
+    if any(piece.weights is not None for piece in pieces):
+        weights = np.concatenate(
+            [np.ones(len(x.scores)) if x.weights is None else x.weights for x in pieces], dtype=float
+        )
+    if pieces[0].groups is not None and len(scores):
+        groups = np.concatenate([x.groups for x in pieces if x.groups is not None], dtype=np.intp)
+        first, count = int(groups.min()), int(np.ptp(groups)) + 1
+        groups -= first
+    above = above if first == pieces[0].first_group else (0.0, 0.0)
+    ranking = Ranking(Scored(scores, positive, weights, groups, count))
+    found = (
+        np.broadcast_arrays(numbers[0], at, first + np.arange(count), *area_under(ranking, height, above))
+        for at, height in enumerate(heights)
+    )
+    return pd.DataFrame(np.hstack([*found], dtype=float).T, columns=_AREA_COLUMNS)

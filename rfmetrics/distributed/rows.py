@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from rfmetrics.distributed.tasks import ReadPart, map_and_merge
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
-from rfmetrics.summaries.areas import Area, Contrast, Height
+from rfmetrics.summaries.areas import Area, Contrast, Height, RankedArea
 from rfmetrics.summaries.requests import Deferred, Mergeable, Request, merged, summarise
 from rfmetrics.summaries.rows import Array, Rows
 
@@ -56,7 +56,7 @@ class PartitionedRows(Deferred):
     replace = take = whole = missing = weighty = _refuse
 
     def summarise(self, jobs: Mapping[Any, Sequence[Request]]) -> list[list[Any]]:
-        """One pass answers every mergeable request. The others make passes of their own."""
+        """One pass answers every mergeable request. Ranked areas share one shuffle."""
         if any(request.needs_rows for requests in jobs.values() for request in requests):
             _refuse()
         mergeable = {
@@ -65,15 +65,32 @@ class PartitionedRows(Deferred):
         shared = [(rows.read, requests) for rows, requests in mergeable.items() if requests]
         used = list(dict.fromkeys(name for rows in jobs for name in rows.used))
         answers = iter(map_and_merge(partial(_of_part, shared), merged, self.parts(used)) if shared else ())
+        for rows, requests in jobs.items():
+            if ranked := [request for request in requests if isinstance(request, RankedArea)]:
+                contrasts = list(
+                    dict.fromkeys(own for request in ranked for own in _contrasts(request, rows.classes))
+                )
+                heights = list(dict.fromkeys(request.height for request in ranked))
+                for contrast, areas in zip(contrasts, rows._areas(contrasts, heights), strict=True):
+                    rows.cache[contrast] = dict(zip(heights, areas, strict=True))
         return [
             [next(answers) if isinstance(r, Mergeable) else r.of(rows) for r in requests]
             for rows, requests in jobs.items()
         ]
 
     def area(self, contrast: Contrast, height: Height) -> Area:
-        from rfmetrics.distributed.ranking import partitioned_area
+        known: dict[Height, Area] = self.cache.get(contrast, {}) if contrast.class_weights is None else {}
+        return known[height] if height in known else self._areas([contrast], [height])[0][0]
 
-        return partitioned_area(self.empty, self.parts(self.used), self.read, contrast, height)
+    def _areas(self, contrasts: Sequence[Contrast], heights: Sequence[Height]) -> list[list[Area]]:
+        from rfmetrics.distributed.ranking import partitioned_areas
+
+        return partitioned_areas(self.empty, self.parts(self.used), self.read, contrasts, heights)
+
+
+def _contrasts(request: RankedArea, classes: int) -> list[Contrast]:
+    codes = range(classes) if request.event is None else [request.event]
+    return [Contrast(code, request.finite_only) for code in codes]
 
 
 def _read_then(read: ReadPart, change: Callable[[Rows], Rows], part: object) -> Rows:

@@ -12,7 +12,7 @@ from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import encoded
-from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers
+from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers, survey
 from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.tables import check_orientation, table_data
 from rfmetrics.rbase.conditions import InputError
@@ -128,7 +128,7 @@ class Source:
 
 
 class PartitionedSource(Source):
-    """A frame on Dask. Its levels and its groups each cost a pass, which all members share."""
+    """A frame on Dask. Its levels and its groups cost one pass, which all members share."""
 
     frame: PartitionedFrame
     _groups_in = staticmethod(groups_of_parts)  # type: ignore[assignment]
@@ -144,7 +144,8 @@ class PartitionedSource(Source):
 
     @cached_property
     def _levels(self) -> Mapping[Hashable, Change]:
-        return settlers(self.frame, self._labelled)
+        levels, self.groups = survey(self.frame, self._labelled, self.keys)
+        return settlers(dict(levels), self._labelled)
 
 
 class TableSource(Source):

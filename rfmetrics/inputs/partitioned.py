@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,8 +61,9 @@ def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelle
         )
     frame, layouts = side_by_side(partitioned)
     check_layouts(dict(zip(given, layouts, strict=True)))
+    classes: dict[Hashable, str] = {name: name for name in [*given][:labelled]}
     return read_parts(
-        frame, frame.names, partial(_read_all, read), settlers(frame, {x: x for x in [*given][:labelled]})
+        frame, frame.names, partial(_read_all, read), settlers(levels_of(frame, classes), classes)
     )
 
 
@@ -69,61 +71,64 @@ def _read_all(read: Callable[..., Data], frame: Frame) -> Data:
     return read(*(frame.column(name, str(name)) for name in frame.names))
 
 
-def settlers(frame: PartitionedFrame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Change]:
-    """What puts each part of these columns on the levels of the whole column."""
-    return {
-        name: partial(on_levels, found, labelled[name]) for name, found in levels_of(frame, labelled).items()
-    }
+def settlers(levels: Mapping[Hashable, Levels], labelled: Mapping[Hashable, str]) -> dict[Hashable, Change]:
+    """What puts each part of these columns on the `levels` of the whole column."""
+    return {name: partial(on_levels, found, labelled[name]) for name, found in levels.items()}
+
+
+class Survey(NamedTuple):
+    """What the parts must agree on: the levels of some columns, and the keys of the groups."""
+
+    levels: Sequence[tuple[Hashable, Levels]]
+    groups: Groups | None
+
+
+def survey(frame: Frame, labelled: Mapping[Hashable, str], keys: Sequence[Hashable] = ()) -> Survey:
+    """`labelled` has the argument that named each column. Groups and undeclared levels share one pass."""
+    declared = _survey_part(lambda part: part, labelled, (), frame)
+    if not isinstance(frame, PartitionedFrame):
+        return declared
+    levels, keys = dict(declared.levels), [frame.checked(key, "by") for key in keys]
+    known = [name for name, own in levels.items() if own.declared and own.names and name not in frame.unknown]
+    unknown = {name: argument for name, argument in labelled.items() if name not in known}
+    if not (unknown or keys):
+        return declared
+    columns = list(dict.fromkeys([*unknown, *keys]))
+    found: Survey = map_and_merge(
+        partial(_survey_part, frame.open, unknown, keys), _joined, frame.parts(columns)
+    )
+    for name, argument in unknown.items():
+        parts = [Coded(_NO_CODES, own.dictionary) for owner, own in found.levels if owner == name]
+        levels[name] = as_labels(stacked(parts).column(), argument).levels
+    return Survey([*levels.items()], found.groups)
 
 
 def levels_of(frame: Frame, labelled: Mapping[Hashable, str]) -> dict[Hashable, Levels]:
-    """The levels of some columns, each with the argument that named it. Those not declared cost one pass."""
-    levels = dict(_levels_of_part(lambda part: part, labelled, frame))
-    if isinstance(frame, PartitionedFrame):
-        known = [
-            name for name, own in levels.items() if own.declared and own.names and name not in frame.unknown
-        ]
-        if unknown := {name: argument for name, argument in labelled.items() if name not in known}:
-            found = map_and_merge(
-                partial(_levels_of_part, frame.open, unknown), _distinct, frame.parts([*unknown])
-            )
-            for name, argument in unknown.items():
-                parts = [Coded(_NO_CODES, own.dictionary) for owner, own in found if owner == name]
-                levels[name] = as_labels(stacked(parts).column(), argument).levels
-    return levels
+    return dict(survey(frame, labelled).levels)
 
 
 def levels_of_vector(x: Partitioned, name: str) -> Levels:
     return levels_of(side_by_side({name: x})[0], {name: name})[name]
 
 
-def _levels_of_part(
-    open: Callable[..., Frame], labelled: Mapping[Hashable, str], part: object
-) -> list[tuple[Hashable, Levels]]:
-    frame = open(part)
-    return [
-        (name, as_labels(frame.column(name, argument), argument).levels)
-        for name, argument in labelled.items()
-    ]
-
-
-def _distinct(found: list[list[tuple[Hashable, Levels]]]) -> list[tuple[Hashable, Levels]]:
-    return list(dict.fromkeys(chain.from_iterable(found)))
-
-
-def groups_of_parts(frame: PartitionedFrame, keys: Sequence[Hashable]) -> Groups:
-    """The keys of the groups that some columns make, from one pass."""
-    keys = [frame.checked(key, "by") for key in keys]
-    groups: Groups = map_and_merge(partial(_keys_of_part, frame.open, keys), _joined_keys, frame.parts(keys))
+def groups_of_parts(frame: Frame, keys: Sequence[Hashable]) -> Groups:
+    groups = survey(frame, {}, keys).groups
+    assert groups is not None
     return groups
 
 
-def _keys_of_part(open: Callable[..., Frame], keys: Sequence[Hashable], part: object) -> Groups:
-    return groups_in(open(part), keys)._replace(codes=_NO_CODES)
+def _survey_part(
+    open: Callable[..., Frame], labelled: Mapping[Hashable, str], keys: Sequence[Hashable], part: object
+) -> Survey:
+    frame = open(part)
+    levels = [(name, as_labels(frame.column(name, own), own).levels) for name, own in labelled.items()]
+    return Survey(levels, groups_in(frame, keys)._replace(codes=_NO_CODES) if keys else None)
 
 
-def _joined_keys(parts: Sequence[Groups]) -> Groups:
-    return _regrouped(parts)._replace(codes=_NO_CODES)
+def _joined(parts: Sequence[Survey]) -> Survey:
+    levels = list(dict.fromkeys(chain.from_iterable(part.levels for part in parts)))
+    groups = [part.groups for part in parts if part.groups is not None]
+    return Survey(levels, _regrouped(groups)._replace(codes=_NO_CODES) if groups else None)
 
 
 def _regrouped(parts: Sequence[Groups]) -> Groups:

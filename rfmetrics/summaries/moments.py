@@ -82,27 +82,31 @@ class TakeMoments(Mergeable):
         return moments
 
     def _of_complete(self, rows: Rows) -> Moments:
-        moments = self._moments(rows)
-        check = moments.products if self.paired else moments.products + np.add.reduce(rows.estimate)
-        suspect = np.isnan(check).any() if rows.groups is not None else check != check
-        if not suspect:
-            return moments
+        # Looking at the estimate costs a pass unless it is `paired`, so that pass comes first.
+        if self.paired or (total := np.add.reduce(rows.estimate)) == total:
+            moments = self._moments(rows)
+            check = moments.products
+            if not (np.isnan(check).any() if rows.groups is not None else check != check):
+                return moments
+        if rows.weights is None:  # blanking a few rows is quicker than copying the others
+            marks = rows.missing()
+            return self._moments(rows, None if marks is None else np.flatnonzero(marks))
         rows = rows.complete()
-        counted = None
-        if rows.weights is not None:  # an infinite value of no weight is as good as missing
-            finite = np.isfinite(rows.truth + rows.estimate if self.paired else rows.truth)
-            counted = (finite | (rows.weights > 0)).astype(np.float64)
+        assert rows.weights is not None
+        # An infinite value of no weight is as good as missing.
+        finite = np.isfinite(rows.truth + rows.estimate if self.paired else rows.truth)
+        counted = (finite | (rows.weights > 0)).astype(np.float64)
         return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=counted)))
 
-    def _moments(self, rows: Rows) -> Moments:
-        weight = total_weight(rows)
+    def _moments(self, rows: Rows, gaps: Array | None = None) -> Moments:
+        weight = total_weight(rows) if gaps is None else total_weight(rows) - total_weight(rows.take(gaps))
         count = weight if rows.weights is None else total_weight(rows.replace(weights=None))
         divisor = weight + (weight == 0)
         squared_weight = weight if rows.weights is None else weighted_sum(rows, rows.weights)
-        truth, truth_deviations, truth_rest = _spread(rows, rows.truth, divisor)
+        truth, truth_deviations, truth_rest = _spread(rows, rows.truth, divisor, gaps)
         if not self.paired:
             return Moments(count, weight, squared_weight, truth, truth, truth.squares)
-        estimate, estimate_deviations, estimate_rest = _spread(rows, rows.estimate, divisor)
+        estimate, estimate_deviations, estimate_rest = _spread(rows, rows.estimate, divisor, gaps)
         products = (
             weighted_sum(rows, truth_deviations, estimate_deviations) - weight * truth_rest * estimate_rest
         )
@@ -110,10 +114,15 @@ class TakeMoments(Mergeable):
         return Moments(count, weight, squared_weight, truth, estimate, products * both_vary)
 
 
-def _spread(rows: Rows, values: Array, weight: Values) -> tuple[Spread, Array, Values]:
+def _spread(rows: Rows, values: Array, weight: Values, gaps: Array | None) -> tuple[Spread, Array, Values]:
     """The corrected two-pass algorithm. Also returns the deviations, and their mean."""
+    if gaps is not None:
+        values = values.copy()
+        values[gaps] = 0
     origin = weighted_sum(rows, values) / weight
-    deviations = values - spread_over_rows(rows, origin)
+    deviations = np.subtract(values, spread_over_rows(rows, origin), out=None if gaps is None else values)
+    if gaps is not None:
+        deviations[gaps] = 0
     offset = weighted_sum(rows, deviations) / weight
     raw = weighted_sum(rows, deviations, deviations)
     squares = raw - weight * offset * offset

@@ -46,13 +46,23 @@ class SumLoss(Mergeable):
             if rows.weights is not None:
                 left_out = left_out | ~(rows.weights > 0)
                 rows = rows.replace(weights=np.fmax(rows.weights, 0))
-            terms = terms.copy()
-            np.copyto(terms, 0.0, where=left_out)
+            if any(np.may_share_memory(terms, given) for given in (rows.truth, rows.estimate)):
+                terms = terms.copy()
+            gaps = np.nonzero(left_out)
+            terms.T[gaps[::-1]] = 0.0
             total = weighted_sum(rows, terms, terms if self.squared else None)
-            weight = weighted_sum(rows, (~left_out).astype(np.float64))
+            if rows.weights is None and left_out.ndim == 1:
+                weight = weight - total_weight(rows.take(gaps[0]))
+            else:  # subtracting a large weight would round the others
+                weight = weighted_sum(rows, (~left_out).astype(np.float64))
         return Sums(total, weight if weight.ndim == total.ndim else weight[..., None])
 
     def _left_out(self, rows: Rows, terms: Array) -> Array | None:
+        if self.reads_all and terms.ndim == 1:
+            undefined: Array = np.isnan(terms)
+            lacking = rows.take(suspects := np.flatnonzero(undefined)).missing()  # Inf - Inf is NaN, too
+            undefined[suspects] = False if lacking is None else lacking
+            return undefined
         marks = rows.missing()
         return np.zeros(len(rows), bool) if marks is None and rows.weights is not None else marks
 

@@ -163,6 +163,20 @@ def test_a_set_reads_each_partition_once():
     assert sorted(reads) == [0, 100, 200, 300]
 
 
+def test_levels_and_groups_share_a_pass_and_ranked_metrics_a_shuffle():
+    frame, reads = sample(1).astype({"obs": str}), []
+
+    def read(start):
+        reads.append(start)
+        return frame[start : start + 100]
+
+    lazy = dd.from_map(read, range(0, len(frame), 100), meta=frame[:0])
+    metrics = ys.metric_set(ys.roc_aunu, ys.pr_auc, ys.average_precision, ys.gain_capture)
+    found = metrics(lazy, "obs", *LEVELS, by="fold")
+    assert len(reads) == 3 * lazy.npartitions  # levels and groups, the sample, and the shuffle
+    np.testing.assert_allclose(found[".estimate"], metrics(frame, "obs", *LEVELS, by="fold")[".estimate"])
+
+
 def test_vector_forms_and_get_functions():
     frame = sample(6)
     y, two, pred = frame.obs.cat.codes.to_numpy(), frame.two.cat.codes.to_numpy(), frame.fold.to_numpy() - 1
