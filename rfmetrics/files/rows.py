@@ -31,9 +31,14 @@ class Rows(NamedTuple):
     last: list[list[str]]
 
 
+def all_rows(layout: Layout, body: pa.Buffer) -> Rows:
+    """The rows that are not blank, whatever they hold."""
+    return _read_regular(layout, body) or _read_any(layout, body)
+
+
 def read_rows(layout: Layout, body: pa.Buffer) -> Rows:
-    """The rows that are not blank."""
-    rows = _read_regular(layout, body) or _read_any(layout, body)
+    """The rows that are not blank. There must be some, and each must be a case."""
+    rows = all_rows(layout, body)
     if not rows.last:
         raise InputError(f"{layout.path} has a header on line {layout.line}, but no rows below it.")
     _check_ends(layout, rows)
