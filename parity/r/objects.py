@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from parity.ours import RAND
+from parity.times import from_r
 from parity.values import NA, Factor, Frame, Matrix, Names, Num, Record, Seq, Surv, Text, is_na_real, num
 from rfmetrics.files.r.nodes import Node
 from rfmetrics.files.r.parser import parse
 
 _NA_INTEGER = -(2**31)
 # Others, such as xtabs's call and dplyr's groups, are not part of a result.
-_ATTRIBUTES = frozenset({"names", "levels", "class", "dim", "dimnames", "row.names", "rand"})
+_ATTRIBUTES = frozenset({"names", "levels", "class", "dim", "dimnames", "row.names", "rand", "tzone"})
 
 
 def is_rpy2(thing: object) -> bool:
@@ -20,7 +21,8 @@ def is_rpy2(thing: object) -> bool:
     return any(kind.__module__.startswith("rpy2.") for kind in type(thing).__mro__)
 
 
-def from_rpy2(sexp: Any) -> Any:
+def from_rpy2(sexp: Any, dated: bool = False) -> Any:
+    """Dates and date-times are R's plain numbers, unless `dated`."""
     from rpy2 import rinterface as ri
 
     kind = ri.RTYPES(sexp.typeof).name
@@ -36,21 +38,21 @@ def from_rpy2(sexp: Any) -> Any:
     elif kind == "STRSXP":
         data = Text(tuple(x if isinstance(x, str) else None for x in ri.StrSexpVector(sexp)))
     elif kind == "VECSXP":
-        data = Seq(tuple(map(from_rpy2, ri.ListSexpVector(sexp))))
+        data = Seq(tuple(from_rpy2(x, dated) for x in ri.ListSexpVector(sexp)))
     else:
         raise _unreadable(kind)
     names = _ATTRIBUTES.intersection(sexp.list_attrs())
-    return _with_attributes(data, {name: from_rpy2(ri.Sexp.do_slot(sexp, name)) for name in names})
+    return _with_attributes(data, {name: from_rpy2(ri.Sexp.do_slot(sexp, name)) for name in names}, dated)
 
 
-def from_rds(path: str | os.PathLike[str]) -> Any:
+def from_rds(path: str | os.PathLike[str], dated: bool = False) -> Any:
     node, is_workspace = parse(path)
     if is_workspace:
         raise ValueError(f"{os.fspath(path)} is a workspace from save(): write the result with saveRDS()")
-    return _from_saved(node)
+    return _from_saved(node, dated)
 
 
-def _from_saved(x: Node) -> Any:
+def _from_saved(x: Node, dated: bool = False) -> Any:
     data: Num | Text | Seq
     match x.kind:
         case "NULL":
@@ -60,10 +62,11 @@ def _from_saved(x: Node) -> Any:
         case "character":
             data = Text(tuple(x.strings()))
         case "list":
-            data = Seq(tuple(map(_from_saved, x.members())))
+            data = Seq(tuple(_from_saved(member, dated) for member in x.members()))
         case kind:
             raise _unreadable(kind)
-    return _with_attributes(data, {k: _from_saved(v) for k, v in x.attributes.items() if k in _ATTRIBUTES})
+    attributes = {k: _from_saved(v) for k, v in x.attributes.items() if k in _ATTRIBUTES}
+    return _with_attributes(data, attributes, dated)
 
 
 def _unreadable(kind: str) -> TypeError:
@@ -80,7 +83,7 @@ def _names(value: Any) -> Names:
     return None if value is None else tuple("NA" if x is None else x for x in value.values) or None
 
 
-def _with_attributes(data: Num | Text | Seq, attributes: dict[str, Any]) -> Any:
+def _with_attributes(data: Num | Text | Seq, attributes: dict[str, Any], dated: bool) -> Any:
     classes = _names(attributes.get("class")) or ()
     names = _names(attributes.get("names"))
     if "rand" in attributes and names:
@@ -90,13 +93,15 @@ def _with_attributes(data: Num | Text | Seq, attributes: dict[str, Any]) -> Any:
         members = dict(zip(names, data.items, strict=True)) if names else {}
         if "data.frame" in classes:
             # A named column prints and compares as a plain one.
-            columns = {name: Num(x.values) if isinstance(x, Num) else x for name, x in members.items()}
+            columns = {name: Num(x.values) if type(x) is Num else x for name, x in members.items()}
             return Frame(columns, _names(attributes.get("row.names")))
         return Record(members) if names else data
     if isinstance(data, Text):
         return data
     # R's NA may be a signalling NaN, on which NumPy's arithmetic would warn.
     data = Num(np.where(is_na_real(data.values), NA, data.values))
+    if dated and {"Date", "POSIXct"}.intersection(classes):
+        return from_r(data.values, "Date" in classes, (_names(attributes.get("tzone")) or ("",))[0])
     if "factor" in classes:
         codes = np.nan_to_num(data.values).astype(np.int64) - 1
         return Factor(codes, _names(attributes["levels"]) or (), "ordered" in classes)

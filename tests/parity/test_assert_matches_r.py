@@ -57,7 +57,7 @@ def test_the_tolerance_can_be_set():
 
 
 def test_a_reference_that_is_no_result_is_refused():
-    with pytest.raises(TypeError, match=r"path of an \.rds file, or an rpy2 object"):
+    with pytest.raises(TypeError, match=r"path of an \.rds, CSV or Parquet file, or an rpy2 object"):
         assert_matches_r(0.5, 0.5)
     with pytest.raises(TypeError, match="holds a closure"):
         assert_matches_r(0.5, RDS / "function.rds")
