@@ -13,9 +13,14 @@ import numpy as np
 import pandas as pd
 
 import rfmetrics as rf
+from parity.compare import Comparison
+from parity.ours import from_python
+from parity.values import Record, num
 
 SCRIPT = Path(__file__).with_name("r") / "forests.R"
 TOLERANCE = 1e-12
+# For 1 less a share, which may be near 0.
+_FLOOR = 1e-15
 _AT_ONCE = 100
 # What R reports of its own run.
 _NOT_RESULTS = {"call", "forest", "ctime.internal", "ctime.external", "block.size"}
@@ -70,22 +75,21 @@ def _misprinted(ours: rf.Forest, printed: str) -> list[tuple[str | None, str | N
 
 
 def compare(ours: Any, theirs: Any, where: str) -> Iterator[str]:
-    """Each component that R has."""
-    if isinstance(theirs, Mapping) or (isinstance(theirs, pd.DataFrame) and isinstance(ours, pd.DataFrame)):
-        if isinstance(theirs, pd.DataFrame) and list(ours) != list(theirs):
-            yield f"{where} has the columns {list(ours)}, not {list(theirs)}"
-            return
-        for name in theirs:
-            if name not in _NOT_RESULTS and (theirs[name] is not None or name in ours):
-                yield from compare(ours.get(name), theirs[name], f"{where}${name}")
-    elif ours is None or theirs is None or np.shape(ours) != np.shape(theirs):
-        if ours is not theirs:
-            shapes = [None if x is None else np.shape(x) for x in (ours, theirs)]
-            yield f"{where} has the shape {shapes[0]}, not {shapes[1]}"
-    elif theirs.dtype.kind in "iufb":
-        a, b = np.asarray(ours, np.float64), np.asarray(theirs, np.float64)
-        # The floor is for 1 less a share, which may be near 0.
-        if not (same := np.isclose(a, b, TOLERANCE, 1e-15, equal_nan=True)).all():
-            yield f"{where} has {a[~same][0]!r} for {b[~same][0]!r}"
-    elif not pd.Series(np.asarray(ours, object)).equals(pd.Series(np.asarray(theirs, object))):
-        yield f"{where} has other labels"
+    """Each component that R has. NA and NaN are alike."""
+    found = Comparison(TOLERANCE, _FLOOR, gaps="alike").values(
+        _value(ours, theirs), _value(theirs, theirs), where
+    )
+    return iter(found.differences)
+
+
+def _value(x: Any, like: Any) -> Any:
+    """Only the components that R's result has, and of an array only its shape and its cells."""
+    if isinstance(x, pd.DataFrame) and isinstance(like, pd.DataFrame):
+        return Record({name: _value(x[name], like.get(name)) for name in x})
+    if isinstance(x, Mapping) and isinstance(like, Mapping):
+        return Record({name: _value(x.get(name), like[name]) for name in like if name not in _NOT_RESULTS})
+    if x is None:
+        return None
+    cells = np.asarray(x)
+    values = num(cells.ravel()) if cells.dtype.kind in "iufb" else from_python(cells.ravel().astype(object))
+    return values if cells.ndim == 1 else Record({"dim": num(cells.shape), "cells": values})

@@ -41,7 +41,7 @@ def test_the_comparison_can_fail():
     case["predicted"]["result"]["predicted"][0] *= 1 + 1e-11
     case["predicted"]["printed"][0] = case["predicted"]["printed"][0].replace("R squared: ", "R squared: 1")
     wrong_number, wrong_line = differences(case)
-    assert "predicted$predicted has" in wrong_number
+    assert "predicted['predicted'][0]: got" in wrong_number
     assert "R squared" in wrong_line
 
 
