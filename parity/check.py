@@ -11,10 +11,13 @@ from tqdm import tqdm
 from parity.case import BASE, RFSRC, YARDSTICK, Case, Outcome, case
 from parity.judge import Verdict, judge
 from parity.r.live import LiveR, NoR, live_r
+from parity.r.reading import second_reading
 from parity.source import describe
-from parity.values import NA, Factor, Matrix, Num, num
+from parity.testing import listed
+from parity.values import NA, Column, Factor, Frame, Matrix, Num, Quantiles, Surv, num
+from parity.values import Call as RCall
 from rfmetrics import InputError
-from rfmetrics.cli.job import Job
+from rfmetrics.cli.job import Job, Loaded
 from rfmetrics.cli.messages import OneLineCommand, printable
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import as_table
@@ -22,13 +25,15 @@ from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.engine.call import Call
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.plan import Plan
+from rfmetrics.inputs.data import Grid
 
 
 @click.command(cls=OneLineCommand)
 @job_options
 def check(**given: Any) -> None:
     """Score the predictions in FILE in live R and in rfmetrics, and explain any difference."""
-    metrics, frame, truth, columns, estimate, weights, by, options = Job(**given).load()
+    job = Job(**given)
+    metrics, frame, truth, columns, estimate, weights, by, options = loaded = job.load()
     if isinstance(frame, PartitionedFrame):
         raise InputError("R needs all the rows in memory. Name one file.")
     for metric in metrics.metrics:
@@ -37,6 +42,7 @@ def check(**given: Any) -> None:
     plans = source.plans(metrics.members(options))
     cases = [(plan.call, group, made) for plan in plans for group, made in enumerate(_cases(plan))]
     r = _r_with([made for _, _, made in cases])
+    _check_reading(job, loaded)
     verdicts = [judge(made, r) for _, _, made in tqdm(cases, disable=None, leave=False)]
     keys = source.groups.key_columns(np.array([group for _, group, _ in cases])) if source.groups else {}
     results = {
@@ -60,11 +66,23 @@ def check(**given: Any) -> None:
 def _check_comparable(metric: Metric) -> None:
     if metric.package not in (YARDSTICK, RFSRC):
         raise InputError(f"R has no {metric.name} to check against. Leave it out.")
-    if metric.kind.family not in ("classification", "numeric") or metric.within is not None:
+    if "eval_time" in metric.options:
         raise InputError(
-            f"`check` takes class, probability and numeric metrics, but no survival, quantile or fairness metric "
-            f"such as {metric.r_name}. Save R's result, and compare it with parity.assert_matches_r()."
+            f"`check` takes no metric of survival curves, such as {metric.r_name}. Save R's result, and compare it "
+            "with parity.assert_matches_r()."
         )
+
+
+def _check_reading(job: Job, loaded: Loaded) -> None:
+    """Both sides score our reading, which proves nothing unless it is R's too."""
+    differences, why_not = second_reading(job, loaded)
+    if differences:
+        click.echo(printable(f"MISREAD: rfmetrics did not read {job.file} as R does. Rows count from 0."))
+        for line in listed(list(differences)):
+            click.echo(printable(f"  {line}"))
+        raise SystemExit(1)
+    unchecked = f"The reading of {job.file} is not checked, as {why_not}."
+    click.echo(printable(unchecked if why_not else f"R reads the same values from {job.file}.") + "\n")
 
 
 def _r_with(cases: list[Case]) -> LiveR:
@@ -81,9 +99,7 @@ def _r_with(cases: list[Case]) -> LiveR:
                 f"R's {made.package} {lack}. Install its latest version, or leave that metric out."
             )
     packages = dict.fromkeys(made.package for made in cases)
-    click.echo(
-        ", ".join([f"R {r.version(BASE)}", *(f"{name} {r.version(name)}" for name in packages)]) + "\n"
-    )
+    click.echo(", ".join([f"R {r.version(BASE)}", *(f"{name} {r.version(name)}" for name in packages)]))
     return r
 
 
@@ -101,9 +117,15 @@ def _cases(plan: Plan) -> Iterator[Case]:
         return Factor(codes.astype(np.int64), levels.names, levels.ordered)
 
     for part in parts:
-        truth = as_factor(part.truth) if part.classes else num(part.truth)
-        estimate: Factor | Matrix | Num
-        if part.estimate.ndim == 2 and call.estimator == "binary" and "event_level" in call.metric.options:
+        truth: Factor | Num | Surv
+        if call.metric.kind.family == "survival":
+            truth = Surv(num(part.truth[:, 0]).values, num(part.truth[:, 1]).values)
+        else:
+            truth = as_factor(part.truth) if part.classes else num(part.truth)
+        estimate: Factor | Matrix | Num | Quantiles
+        if isinstance(call.grid, Grid):
+            estimate = Quantiles(num(part.estimate[:]).values, num(call.grid.points).values)
+        elif part.estimate.ndim == 2 and call.estimator == "binary" and "event_level" in call.metric.options:
             estimate = num(part.estimate[:, call.event])
         elif part.estimate.ndim == 2:
             columns = [part.estimate[:, code] for code in range(part.classes)]
@@ -113,13 +135,26 @@ def _cases(plan: Plan) -> Iterator[Case]:
         if call.metric.package == YARDSTICK:
             event = "second" if call.event and "event_level" in call.metric.options else None
             made = case(YARDSTICK, f"{call.metric.name}_vec", truth, estimate, **options)
-            yield made.with_options(
-                event_level=event, case_weights=None if part.weights is None else num(part.weights)
-            )
+            weights = None if part.weights is None else num(part.weights)
+            made = made.with_options(event_level=event, case_weights=weights)
+            yield made if call.metric.within is None else _across(made, num(np.asarray(part.subgroups)))
+        elif isinstance(truth, Surv):
+            made = case(RFSRC, call.metric.r_name, Num(truth.time), Num(truth.event), estimate)
+            yield made.with_options(weight=None if part.weights is None else num(part.weights))
         elif part.weights is not None:
             raise InputError(f"R's {call.metric.r_name} takes no weights. Leave it or --weights out.")
         else:
             yield case(RFSRC, call.metric.r_name, *_for_rfsrc(call, truth, estimate), **options)
+
+
+def _across(made: Case, subgroups: Num) -> Case:
+    """A fairness metric has no vector form."""
+    columns = {"truth": made.args[0], "estimate": made.args[1], "sensitive": subgroups}
+    if (weights := made.option("case_weights")) is not None:
+        columns["w"] = weights
+    metric = RCall(made.function.removesuffix("_vec"), (Column("sensitive"),))
+    made = made.with_function(metric).with_args(Frame(columns), Column("truth"))
+    return made.with_options(estimate=Column("estimate"), case_weights=weights and Column("w"))
 
 
 def _for_rfsrc(call: Call, truth: Any, scores: Any) -> tuple[Any, Any]:
@@ -135,8 +170,9 @@ def _for_rfsrc(call: Call, truth: Any, scores: Any) -> tuple[Any, Any]:
 
 def _shown(outcome: Outcome) -> str:
     """The first number: get.pr.auc gives a baseline after it."""
-    if isinstance(outcome.value, Num):
-        return describe(Outcome(Num(outcome.value.values[:1])), 15) + " (warns)" * outcome.warned
+    value = outcome.value.columns[".estimate"] if isinstance(outcome.value, Frame) else outcome.value
+    if isinstance(value, Num):
+        return describe(Outcome(Num(value.values[:1])), 15) + " (warns)" * outcome.warned
     return describe(outcome)
 
 
