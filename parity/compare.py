@@ -1,5 +1,6 @@
 """Where two outcomes differ: stops, warnings, shape, names, order, NA against NaN, and numbers."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -49,6 +50,7 @@ from rfmetrics import InputError
 ABSOLUTE = 1e-13
 #: So many cells of one column are named, and so many missing rows. The rest are counted.
 NAMED = 5
+_ROW_NUMBER = re.compile(r"\d+\.0|\d[eE]\+\d+")  # as doubles are written
 
 #: What to call the row at a position.
 RowNames: TypeAlias = Callable[[int], str]
@@ -273,7 +275,7 @@ def _height(frame: Frame) -> int:
 
 def named_rows(frame: Frame) -> Names:
     """Row names, unless they are the row numbers that sorting and filtering leave behind."""
-    return None if all(map(str.isdecimal, frame.rows or ())) else frame.rows
+    return None if all(x.isdecimal() or _ROW_NUMBER.fullmatch(x) for x in frame.rows or ()) else frame.rows
 
 
 def _rows(frame: Frame, at: Positions) -> Frame:

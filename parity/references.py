@@ -1,6 +1,7 @@
 """A reference in a CSV or Parquet file, through the readers of `rfmetrics score`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from parity.keys import labels
 from parity.results import as_column
-from parity.times import Times
+from parity.times import Times, parsed
 from parity.values import Factor, Frame, Num, Text
 from rfmetrics import InputError
 from rfmetrics.files.cells import decimal_mark, key_values, parse_numbers
@@ -23,8 +24,8 @@ from rfmetrics.files.rows import all_rows
 from rfmetrics.files.tables import TEXT, format_of, open_file
 from rfmetrics.files.text import TextFormat
 
-#: write.csv() keeps 15 digits, so a right number may be off by half of the last, and by the reading of it.
-WRITTEN = 6e-15
+# write.csv() keeps 15 digits, so a right number may be off by half of the last, and by the reading of it.
+_WRITTEN = 6e-15
 _ENDINGS = frozenset({".csv", ".tsv", ".txt", ".parquet", ".parq", ".pq"})
 _GAPS = ("", "NA")
 _PANDAS_INDEX = "__index_level_0__"
@@ -42,10 +43,13 @@ def is_table_file(path: Path) -> bool:
     return not _ENDINGS.isdisjoint(map(str.lower, path.suffixes[-2:])) and path.suffix.lower() != ".rds"
 
 
+def rounding(path: Path) -> float:
+    """The relative error that the file's own digits may have."""
+    return _WRITTEN if format_of(path, TextFormat(), None) == TEXT else 0.0
+
+
 def open_table(path: Path, hints: Collection[str]) -> Stored:
     """`hints` are names that its columns may have."""
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no file {path}.")
     return _open_text(path, hints) if format_of(path, TextFormat(), None) == TEXT else _open_parquet(path)
 
 
@@ -98,8 +102,21 @@ def _typed(
         else _labels(column, result.columns.get(name or row_names or ""), layout.separator, bool(name))
         for name, column in cells.items()
     }
+    for name, column in columns.items():
+        if isinstance(result.columns.get(name), Times) and isinstance(column, Text):
+            columns[name] = _times(column, partial(where, name))
     rows = columns.pop("", None)
     return Frame(columns, tuple(map(str, rows.values)) if rows else None)
+
+
+def _times(column: Text, where: Callable[[int], str]) -> Times:
+    """01/02/2024 could be either of two days, so only R's own form is read."""
+    if (read := parsed(column)) is None:
+        row = bisect_left(
+            range(len(column.values)), True, key=lambda n: not parsed(Text(column.values[: n + 1]))
+        )
+        raise InputError(f"{where(row)}, but dates and times must all be written as 2024-01-31 09:30:00 is.")
+    return read
 
 
 def _is_logical(column: pa.ChunkedArray) -> bool:

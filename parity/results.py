@@ -15,7 +15,7 @@ _OUR_COLUMNS = frozenset(
     {".estimator", ".threshold", ".percent_tested", ".eval_time", "conf_mat", "n.majority"}
 )
 _WHOLE = (["name", "value"],)
-_TIMES = ("datetime64", "datetime", "date")
+TIMES = ("datetime64", "datetime", "date")
 
 
 def in_pandas(result: Any) -> Any:
@@ -42,21 +42,20 @@ def as_value(result: Any) -> Any:
     if isinstance(result, Mapping) and getattr(result, "rand", None) is None:
         named = from_python(dict.fromkeys(result))
         return type(named)(dict(zip(named.items, map(as_value, result.values()), strict=True)))
-    if isinstance(result, pd.Series) and _kind(result) in _TIMES:
+    if isinstance(result, pd.Series) and _kind(result) in TIMES:
         return as_column(result)
     return from_python(result)
 
 
 def as_column(column: pd.Series) -> Any:
     kind = _kind(column)
-    if kind in _TIMES:
+    if kind in TIMES:
         return times(column.to_numpy(object) if column.dtype.kind != "M" else column)
-    if kind == "string" and not isinstance(column.dtype, pd.CategoricalDtype):
+    if kind == "string":
         codes, labels = column.factorize()
         return Text(tuple(np.array([*map(str, labels), None], object)[codes].tolist()))
     return from_python(column.astype(np.float64).array if kind == "decimal" else column.array)
 
 
 def _kind(column: pd.Series) -> str:
-    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
-    return "datetime64" if values.dtype.kind == "M" else str(pd.api.types.infer_dtype(values))
+    return "datetime64" if column.dtype.kind == "M" else str(pd.api.types.infer_dtype(column))

@@ -8,13 +8,14 @@ import pandas as pd
 
 from parity.compare import named_rows
 from parity.keys import ROW_NAME, is_vector, labels
-from parity.results import as_column, as_value
+from parity.results import TIMES, as_column, as_value
 from parity.times import Times, parsed
 from parity.values import NA, Factor, Frame, Matrix, Num, Text, length
 from rfmetrics.files.cells import plain_values
 
 #: What write.csv() calls a vector.
 VECTOR = "x"
+_VALUES = ("integer", "floating", "boolean", *TIMES)
 
 
 def as_pandas_table(result: Any) -> pd.DataFrame | pd.Series | None:
@@ -90,9 +91,11 @@ def conformed(got: Frame, want: Frame) -> tuple[Frame, Frame]:
 
 
 def _decoded(column: pd.Series) -> pd.Series:
-    """Categories that are numbers, as numbers: R spells the level 100000 as 1e+05."""
-    is_coded = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "biuf"
-    return column.astype(object).astype("Float64") if is_coded else column
+    """Categories that are numbers or times, as such: R spells the level 100000 as 1e+05."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    kind = pd.api.types.infer_dtype(column.cat.categories)
+    return column.astype(object) if kind in _VALUES else column
 
 
 def _unnamed(count: int) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 from parity.case import RELATIVE
 from parity.compare import ABSOLUTE, Comparison
 from parity.r.objects import from_rds, from_rpy2, is_rpy2
-from parity.references import WRITTEN, Stored, is_table_file, open_table, reworded
+from parity.references import Stored, is_table_file, open_table, reworded, rounding
 from parity.results import as_value, in_pandas, is_users_own
 from parity.tables import VECTOR, as_frame, as_pandas_table, conformed, flattened, with_row_names
 from parity.values import Frame
@@ -46,7 +46,7 @@ def assert_matches_r(
     result = in_pandas(result)
     if isinstance(reference, str | os.PathLike) and is_table_file(path := Path(reference)):
         own = is_users_own(result, Frame({})) if strict is None else not strict
-        found = Comparison(max(rel, WRITTEN), abs, gaps="alike" if own else "either")
+        found = Comparison(max(rel, rounding(path)), abs, gaps="alike" if own else "either")
         got, want = _beside_file(result, path)
     else:
         want = _from_r(reference)

@@ -95,7 +95,8 @@ def _with_attributes(data: Num | Text | Seq, attributes: dict[str, Any], dated: 
             # A named column prints and compares as a plain one.
             columns = {name: Num(x.values) if type(x) is Num else x for name, x in members.items()}
             return Frame(columns, _names(attributes.get("row.names")))
-        return Record(members) if names else data
+        # Repeated names, such as those of table()'s untitled axes, would lose members.
+        return Record(members) if names and len(members) == len(names) else data
     if isinstance(data, Text):
         return data
     # R's NA may be a signalling NaN, on which NumPy's arithmetic would warn.

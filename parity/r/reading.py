@@ -76,7 +76,7 @@ def _column(loaded: Loaded, name: str) -> Any:
     if isinstance(values, Outcomes):
         return Surv(num(values.time).values, num(values.status).values)
     if isinstance(values, QuantilePred):
-        return Record({"values": Matrix(values.values), "levels": num(values.quantile_levels)})
+        return Record({"values": Matrix(values.matrix), "levels": num(values.quantile_levels)})
     return as_column(TypedTable(loaded.frame).sample([name])[name])
 
 

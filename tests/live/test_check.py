@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -202,3 +203,28 @@ def test_a_file_that_r_cannot_read_is_said_to_be_unchecked(run, text, reason):
     assert result.exit_code == 0
     assert "is not checked" in result.stdout
     assert reason in result.stdout
+
+
+def test_r_reads_a_column_of_tables_and_their_groups(tmp_path):
+    code = """
+    x <- tibble::tibble(id = c("a", "b"), .predictions = split(yardstick::two_class_example, 1:2))
+    saveRDS(structure(x, class = c("tune_results", class(x))), commandArgs(TRUE))
+    """
+    subprocess.run(["Rscript", "-e", code.strip().replace("\n", ";"), tmp_path / "tuned.rds"], check=True)
+    result = check(
+        tmp_path / "tuned.rds", "--object .predictions --truth truth --prob Class1 --metrics roc_auc"
+    )
+    assert "R reads the same values from" in result.stdout
+    assert "2 match R" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "options"),
+    [
+        ("scored.RData", "--object forecasts --truth y --quantiles q"),
+        ("types.rds", "--object frame --truth run --quantiles prob.a,prob.b --quantile-levels .1,.9"),
+    ],
+)
+def test_quantiles_are_checked_if_this_yardstick_has_them(file, options):
+    has_it = "weighted_interval_score_vec" in live_r().exports("yardstick")
+    assert ("1 match R" if has_it else "has no weighted_interval_score") in check(file, options).output

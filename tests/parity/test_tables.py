@@ -169,6 +169,11 @@ def test_a_groupby_matches_tapply(file):
     assert "missing row [obs='L']" in failure(means.rename({"L": "XL"}), file, keys="obs")[0]
 
 
+def test_a_crosstab_matches_a_table_with_untitled_axes():
+    assert_matches_r(pd.crosstab(ys.hpc_cv["obs"], ys.hpc_cv["pred"]), RDS / "table.rds")
+    assert failure(pd.crosstab(ys.hpc_cv["pred"], ys.hpc_cv["obs"]), "table.rds")
+
+
 def test_row_names_in_a_csv_count():
     counts = rf.read_rds(RDS / "confusion.rds")
     assert_matches_r(counts, RDS / "confusion.csv")
@@ -188,6 +193,9 @@ def test_an_unreadable_csv_names_the_line(tmp_path):
     (tmp_path / "r.csv").write_text("x\n1\nabc\n")
     with pytest.raises(rf.InputError, match=r"line 3: 'x' holds 'abc', which is not a number\. Save the"):
         assert_matches_r([1, 2], tmp_path / "r.csv")
+    (tmp_path / "days.csv").write_text("day,x\n2024-02-28,1\n01/02/2024,2\n")
+    with pytest.raises(rf.InputError, match="line 3: 'day' holds '01/02/2024', but dates"):
+        assert_matches_r(OWN[["day"]][:2].assign(x=[1, 2]), tmp_path / "days.csv")
     with pytest.raises(TypeError, match="holds one table"):
         assert_matches_r({"x": 1}, tmp_path / "r.csv")
 
