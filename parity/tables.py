@@ -50,19 +50,12 @@ def flattened(table: pd.DataFrame | pd.Series, names: Collection[str]) -> tuple[
 
     `names` are the reference's columns.
     """
-    index, levels = table.index, {}
-    for at, name in enumerate(index.names):
-        level = index.get_level_values(at)
-        # Sorting and filtering leave row numbers behind in a frame.
-        is_numbering = level.dtype.kind in "iu" and (
-            table.ndim == 2 or level.equals(pd.RangeIndex(len(level)))
-        )
-        if (name is not None or not (is_numbering or level.empty)) and name not in getattr(
-            table, "columns", ()
-        ):
-            levels[ROW_NAME + "'" * at if name is None else str(name)] = as_column(
-                _decoded(level.to_series())
-            )
+    levels = {}
+    for at, name in enumerate(table.index.names):
+        level = table.index.get_level_values(at)
+        if _says_something(level, table):
+            column = as_column(_decoded(level.to_series()))
+            levels[ROW_NAME + "'" * at if name is None else str(name)] = column
     if isinstance(table, pd.Series):
         spare = [name for name in names if name not in levels]
         table = table.to_frame(spare[0] if len(spare) == 1 else VECTOR if table.name is None else table.name)
@@ -88,6 +81,15 @@ def conformed(got: Frame, want: Frame) -> tuple[Frame, Frame]:
         if is_vector(ours[name]) and is_vector(theirs[name]):
             ours[name], theirs[name] = _alike(_plain(ours[name]), _plain(theirs[name]))
     return Frame(ours), Frame(theirs)
+
+
+def _says_something(level: pd.Index, table: pd.DataFrame | pd.Series) -> bool:
+    """Not if it repeats a column, or is the row numbers that sorting and filtering leave behind in a frame."""
+    if level.name is not None:
+        return table.ndim == 1 or level.name not in table.columns
+    if level.dtype.kind in "iu":
+        return table.ndim == 1 and not level.equals(pd.RangeIndex(len(level)))
+    return not level.empty
 
 
 def _decoded(column: pd.Series) -> pd.Series:

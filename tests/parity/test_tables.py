@@ -237,6 +237,20 @@ def test_no_result_of_ours_is_taken_for_a_users():
     assert tables > 200
 
 
+@pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
+def test_nor_is_a_table_from_a_forest():
+    data = Path(__file__).parents[2] / "docs" / "data"
+    quantiles, survival = rf.read_rds(data / "quantiles.rds"), rf.read_rds(data / "trial.rds")
+    parts = [*rf.get_brier_survival(survival).values(), *rf.get_auct_survival(survival).values()]
+    scores = [x for x in parts if isinstance(x, pd.DataFrame) and {"brier.score", "n.case"} & {*x}]
+    tables = [
+        rf.get_quantile_stat(quantiles),
+        rf.get_quantile_crps(quantiles),
+        *scores,
+    ]
+    assert [is_users_own(table, Frame({})) for table in tables] == [False] * 4
+
+
 def test_snapshots_name_rows_and_take_keys():
     def lines(extension, result, stored):
         return list(extension.diff_lines(extension.serialize(result), extension.serialize(stored)))
