@@ -1,6 +1,5 @@
 """Our call for each registered function, through the public interface that the scenario names."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -18,7 +17,6 @@ EVERY_COLUMN = ("roc_aunp", "roc_aunu", "ranked_prob_score")
 FAIRNESS = ("demographic_parity", "equal_opportunity", "equalized_odds")
 # The R build that can be installed cannot be timed on these. Each with its table of results.
 SURVIVAL_FORESTS = {"get_brier_survival": "brier.score", "get_auct_survival": "auct.score"}
-Task = Callable[[], object]
 
 
 def our_call(name: str, sample: Sample) -> partial:

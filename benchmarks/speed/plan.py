@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from benchmarks.speed.ours import SET, SURVIVAL_FORESTS
 from benchmarks.speed.samples import Scenario
+from benchmarks.speed.timing import FASTEST, TWICE, Targets
 from rfmetrics.catalog import METRICS
 
-FASTEST = "the fastest peer"
 TEN_MILLION = Scenario(10_000_000)
 # R takes minutes for these at a million rows: it makes a table for each subject, or a pass for each threshold.
 _SLOW_IN_R = (
@@ -18,12 +18,10 @@ _SLOW_IN_R = (
 
 
 class Case(NamedTuple):
-    """`targets` maps a peer to the least ratio. A ratio of 2 is also met by taking no longer than one read."""
-
     name: str
     scenario: Scenario
     with_r: bool = False
-    targets: tuple[tuple[str, float], ...] = ((FASTEST, 2),)
+    targets: Targets = TWICE
 
 
 def every_function(rows: int) -> Iterator[Case]:

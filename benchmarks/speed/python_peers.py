@@ -15,8 +15,9 @@ import sklearn.metrics as sk
 import sksurv.metrics
 import sksurv.util
 
-from benchmarks.speed.ours import Task, numbers_in
+from benchmarks.speed.ours import numbers_in
 from benchmarks.speed.samples import EVAL_TIMES, Sample
+from benchmarks.speed.timing import Task
 from rfmetrics.catalog import METRICS
 
 SAME_AS = {

@@ -44,13 +44,13 @@ _FOREST_CALLS = {
 class RPeer:
     """`available` is false without R. A function that its library lacks has no time."""
 
-    def __init__(self) -> None:
+    def __init__(self, leave_out: bool = False) -> None:
         self._folder = tempfile.TemporaryDirectory()
         script = shutil.which(
             "Rscript", path=os.pathsep.join([os.path.abspath(".renv/bin"), os.environ["PATH"]])
         )
-        self.available = script is not None
-        if script is not None:
+        self.script, self.available = script, script is not None and not leave_out
+        if self.available:
             (server := Path(self._folder.name, "server.R")).write_text(_SERVER)
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
@@ -58,7 +58,7 @@ class RPeer:
             )
 
     def close(self) -> None:
-        if hasattr(self, "_process"):
+        if self.available:
             self._process.communicate()
         self._folder.cleanup()
 
@@ -68,25 +68,29 @@ class RPeer:
         exported = f'getExportedValue("{metric.package}", "{metric.r_name}")'
         if self._ask(f"f <- {exported}; 0")[0] == "error":
             return None
-        reply = self._ask("; ".join(self._steps(name, metric, sample)))
+        return self.run(*self._steps(name, metric, sample))
+
+    def run(self, *steps: str) -> tuple[float, np.ndarray]:
+        """Run the steps, and time the last."""
+        reply = self._ask("; ".join(steps))
         if reply[0] == "error":
-            raise RuntimeError(f"R stopped in {name}: {' '.join(reply[1:])}")
+            raise RuntimeError(f"R stopped in {steps[-1]}: {' '.join(reply[1:])}")
         return float(reply[0]), np.array(reply[1:], dtype=float)
 
     def _ask(self, code: str) -> list[str]:
         print(code, file=self._process.stdin, flush=True)
         return next(line for line in self._process.stdout if line.startswith("reply")).split()[1:]
 
-    def _send(self, name: str, values: np.ndarray) -> str:
+    def send(self, name: str, values: np.ndarray) -> str:
         np.asarray(values, np.float64).T.tofile(Path(self._folder.name, name))
         read = f'readBin("{name}", "double", {values.size})'
         return f"{name} <- {read}" if values.ndim == 1 else f"{name} <- matrix({read}, {len(values)})"
 
     def _steps(self, name: str, metric: object, sample: Sample) -> list[str]:
         kind, scenario = metric.kind.name, sample.scenario
-        steps = [self._send("w", sample.w) if scenario.weights else "w <- NULL"]
+        steps = [self.send("w", sample.w) if scenario.weights else "w <- NULL"]
         if "surviv" in kind:
-            steps += [self._send(column, getattr(sample, column)) for column in ("time", "status", "risk")]
+            steps += [self.send(column, getattr(sample, column)) for column in ("time", "status", "risk")]
             if name == "get_cindex":
                 return [*steps, f"f(time, status, risk{', w' * scenario.weights})"]
             steps += ["obs <- survival::Surv(time, status)", "pred <- -risk"]
@@ -94,22 +98,22 @@ class RPeer:
                 outcome = ys.Surv(sample.time, sample.status)
                 ipcw = ys.censoring_weights(outcome, EVAL_TIMES, outcome)
                 steps += [
-                    self._send("s", sample.survival),
-                    self._send("ipcw", ipcw),
-                    self._send("at", EVAL_TIMES),
+                    self.send("s", sample.survival),
+                    self.send("ipcw", ipcw),
+                    self.send("at", EVAL_TIMES),
                 ]
                 table = "list(.eval_time = at, .pred_survival = s[i, ], .weight_censored = ipcw[i, ])"
                 steps.append(f"pred <- lapply(seq_along(time), function(i) tibble::new_tibble({table}))")
         elif kind in ("numeric", "quantile"):
             steps += [
-                self._send("obs", sample.y),
-                self._send("pred", sample.e if kind == "numeric" else sample.quantiles),
+                self.send("obs", sample.y),
+                self.send("pred", sample.e if kind == "numeric" else sample.quantiles),
             ]
             if kind == "quantile":
-                steps += [self._send("at", QUANTILE_LEVELS), "pred <- hardhat::quantile_pred(pred, at)"]
+                steps += [self.send("at", QUANTILE_LEVELS), "pred <- hardhat::quantile_pred(pred, at)"]
         else:
             steps += [
-                self._send(*pair)
+                self.send(*pair)
                 for pair in (("obs", sample.truth), ("pred", sample.predicted), ("prob", sample.prob))
             ]
             steps += [
@@ -128,7 +132,7 @@ class RPeer:
         event = ', event_level = "second"' * (binary and takes_event(name, metric))
         if metric.vector and name != SET:
             return [f"f <- yardstick::{name}_vec", f"f(obs, {estimate}, case_weights = w{event})"]
-        steps = [self._send("g", sample.group), f"d <- tibble::tibble(obs, g, pred, x = {estimate})"]
+        steps = [self.send("g", sample.group), f"d <- tibble::tibble(obs, g, pred, x = {estimate})"]
         if name in FAIRNESS:
             return [*steps, "f <- f(g)", f"f(d, obs, estimate = pred{event})"]
         if name == SET:
