@@ -7,19 +7,36 @@ import numpy as np
 
 from parity.case import PROC, Case, Outcome, case
 from parity.ledger.entry import Ask, Entry
-from parity.values import NA, Column, Floats, Frame, Num, Text, factor, num, take
+from parity.values import NA, Column, Factor, Floats, Frame, Num, Text, factor, num, take
 
 _VERSIONS, _DELONG = {PROC: ("1.19.1",)}, ("delong",)
 
 
-def _example(labels: str, **scores: list[float]) -> Case:
-    frame = Frame({"obs": factor(labels, ("a", "b")), **{name: num(x) for name, x in scores.items()}})
+def _example(labels: str, **scores: list[float] | Factor) -> Case:
+    columns = {name: x if isinstance(x, Factor) else num(x) for name, x in scores.items()}
+    frame = Frame({"obs": factor(labels, ("a", "b")), **columns})
     return case(PROC, "delong", frame, *map(Column, frame.columns), event_level="a")
 
 
+def _models(made: Case) -> list[Num | Factor]:
+    return [made.args[0].columns[model.name] for model in made.args[2:]]
+
+
 def _scores(made: Case) -> Floats:
-    """A row for each model."""
-    return np.array([made.args[0].columns[model.name].values for model in made.args[2:]])
+    """A row for each model. An ordered factor's are the places of its levels."""
+    return np.array(
+        [np.where(x.codes < 0, NA, x.codes) if isinstance(x, Factor) else x.values for x in _models(made)]
+    )
+
+
+def _has_numbers_out_of_order(made: Case) -> bool:
+    for model in _models(made):
+        labels = (
+            [model.levels[k] for k in np.unique(model.codes) if k >= 0] if isinstance(model, Factor) else []
+        )
+        if all(map(str.isdecimal, labels)) and labels != sorted(labels, key=int):
+            return True
+    return False
 
 
 def _complete(made: Case) -> Any:
@@ -45,7 +62,9 @@ def _table(made: Case, error: float) -> Outcome:
     numbers = {".estimate": estimate, ".std_err": error, ".lower": limit, ".upper": limit}
     if len(areas) == 2:
         statistic = NA if error != 0 else np.copysign(np.inf, estimate) if estimate else 0.0
-        p_value = NA if error != 0 else float(estimate == 0)
+        less = (1 + np.sign(estimate)) / 2
+        tails = {"two.sided": float(estimate == 0), "less": less, "greater": 1 - less}
+        p_value = NA if error != 0 else tails[made.option("alternative") or "two.sided"]
         numbers |= {".statistic": statistic, ".p_value": p_value, ".first": areas[0], ".second": areas[1]}
     labels = {".metric": Text(("roc_auc",)), ".estimator": Text(("binary",))}
     return Outcome(Frame({**labels, **{name: num(x) for name, x in numbers.items()}}), warned=True)
@@ -68,9 +87,10 @@ def _on_shared_rows(made: Case, ask: Ask) -> Outcome:
 
 
 def _on_finite_scores(made: Case, ask: Ask) -> Outcome:
-    columns = made.args[0].columns
-    finite = {model.name: Num(columns[model.name].values.clip(-1e300, 1e300)) for model in made.args[2:]}
-    return ask(made.with_args(Frame({**columns, **finite}), *made.args[1:]))
+    finite = {
+        x.name: Num(own.clip(-1e300, 1e300)) for x, own in zip(made.args[2:], _scores(made), strict=True)
+    }
+    return ask(made.with_args(Frame({**made.args[0].columns, **finite}), *made.args[1:]))
 
 
 ENTRIES = [
@@ -97,6 +117,17 @@ ENTRIES = [
         lambda made, ask: _table(made, 0.0),
     ),
     Entry(
+        "delong-numbered-levels",
+        _VERSIONS,
+        _DELONG,
+        "`delong`, an ordered factor whose levels are numbers that do not ascend",
+        "ranked by the numbers, against the factor's order, in silence",
+        "ranked by the factor's order, with a warning",
+        _example("aaabbb", p=factor("112323", "321", ordered=True)),
+        _has_numbers_out_of_order,
+        lambda made, ask: replace(_on_finite_scores(made, ask), warned=True),
+    ),
+    Entry(
         "delong-unpaired-rows",
         _VERSIONS,
         _DELONG,
@@ -118,5 +149,16 @@ ENTRIES = [
         _example("aabb", p=[np.inf, 2, 3, 1]),
         lambda made: np.isinf(_scores(made)).any(),
         _on_finite_scores,
+    ),
+    Entry(
+        "delong-ordered-score",
+        _VERSIONS,
+        _DELONG,
+        "`delong`, an ordered factor whose levels are text",
+        "a warning about the curve's thresholds",
+        "the same numbers with no warning, as the result has no thresholds",
+        _example("aaabbb", p=factor("zzyxyx", "xyz", ordered=True)),
+        lambda made: any(isinstance(x, Factor) and not "".join(x.levels).isdecimal() for x in _models(made)),
+        lambda made, ask: replace(ask.r(made), warned=False),
     ),
 ]

@@ -14,7 +14,8 @@ def as_proc(call: Call) -> Call:
     controls = tuple(name for name in frame.columns[truth.name].levels if name != event)
     sides = {"levels": Text((*controls, event)), "direction": "<"}
     curves = tuple(Call("pROC::roc", (truth, model), sides) for model in models)
-    table = _interval(curves[0], level) if len(curves) == 1 else _test(curves, level)
+    sided = {name: x for name, x in call.options.items() if name == "alternative"}
+    table = _interval(curves[0], level) if len(curves) == 1 else _test(curves, level, sided)
     return Call("base::with", (frame, table))
 
 
@@ -30,8 +31,8 @@ def _interval(curve: Call, level: float) -> Call:
     return _table(Call("base::list", (), {"interval": interval}), columns)
 
 
-def _test(curves: tuple[Call, ...], level: float) -> Call:
-    test = Call("pROC::roc.test", curves, {"method": "delong", "paired": True, "conf.level": level})
+def _test(curves: tuple[Call, ...], level: float, sided: dict[str, str]) -> Call:
+    test = Call("pROC::roc.test", curves, {"method": "delong", "paired": True, "conf.level": level, **sided})
     first, second = _element("estimate", 1), _element("estimate", 2)
     # The test gives no standard error, but its interval is so many of them wide.
     errors = Call("stats::qnorm", (Call("base::c", ((1 - level) / 2, (1 + level) / 2)),))

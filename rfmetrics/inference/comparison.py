@@ -1,18 +1,19 @@
-"""Two models on the same rows: the difference in any metric, with a paired bootstrap interval."""
+"""Models on the same rows: their differences in any metric, with paired bootstrap intervals and p-values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 
 from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.engine import Call, Plan
 from rfmetrics.engine.source import Source, source_of
-from rfmetrics.engine.table import tidy_table
+from rfmetrics.engine.table import Labelled, tidy_table
 from rfmetrics.inference.frequencies import WeightsAre, read_cases, without_truth
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import require_in_memory, samples_of
-from rfmetrics.rbase.conditions import InputError, listing, warn
-from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
+from rfmetrics.rbase.conditions import InputError, listing, nearest, warn
+from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names, Table
 
 _PARTS_OF_A_MODEL = ("estimate", "columns")
@@ -30,7 +31,7 @@ def model_source(
     weights: object,
     by: object,
 ) -> Source:
-    """The columns of one of two models. An unknown one is blamed on the `argument` that named it."""
+    """The columns of one model. An unknown one is blamed on the `argument` that named it."""
     frame, _ = frame_and_keys(data, by)
     for item in columns if estimate is None else (*columns, estimate):
         if not isinstance(item, Mapping):
@@ -41,15 +42,17 @@ def model_source(
 
 
 class Comparison(Resampling):
-    """Call it with a frame, its truth, and the columns of the `first` and of the `second` model."""
+    """Call it with a frame, its truth, and a `first` and a `second` model, or `models` and their `reference`."""
 
     def __call__(
         self,
         data: IntoFrame,
         truth: Names,
-        first: Model,
-        second: Model,
+        first: Model | None = None,
+        second: Model | None = None,
         *,
+        models: Mapping[str, Model] | None = None,
+        reference: str | None = None,
         case_weights: Name | None = None,
         weights_are: WeightsAre | None = None,
         by: Names | None = None,
@@ -58,21 +61,23 @@ class Comparison(Resampling):
         **options: object,
     ) -> Table:
         members = self.metric_set.members(options)
+        given = _by_argument(first, second, models, reference)
         sources = [
             model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
-            for name, model in (("first", first), ("second", second))
+            for name, model in given.items()
         ]
-        ours, theirs = (read_cases(source, members, weights_are) for source in sources)
-        require_in_memory(ours.plans[0].rows, "a comparison resamples rows")
-        both, count = ours._replace(plans=on_shared_rows(ours.plans, theirs.plans)), len(members)
-        samples, values = samples_of(both, sources[0], strata, clusters), both.estimates()
-        scores = {".first": values[:count], ".second": values[count:]}
+        each = [read_cases(source, members, weights_are) for source in sources]
+        require_in_memory(each[0].plans[0].rows, "a comparison resamples rows")
+        plans = on_shared_rows({name: own.plans for name, own in zip(given, each, strict=True)})
+        cases, count = each[0]._replace(plans=plans), len(members)
+        samples, values = samples_of(cases, sources[0], strata, clusters), cases.estimates()
+        scores = {".first": values[:-count], ".second": values[-count:] * (len(given) - 1)}
         differences = list(map(r_arithmetic(np.subtract), *scores.values()))
-        intervals = self.interval_columns(both.plans, differences, samples)
-        return tidy_table(ours.plans, differences, sources[0], intervals | scores)
-
-    def statistic(self, values: Array) -> Array:
-        return np.asarray(np.subtract(*np.split(values, 2, axis=-1)))
+        intervals = self.interval_columns(plans, differences, samples)
+        if models is not None:
+            names = [name for name in models if name != reference for _ in members]
+            differences = [_named(*pair, reference) for pair in zip(differences, names, strict=True)]
+        return tidy_table(plans[:-count], differences, sources[0], intervals | scores)
 
     def _columns_of(self, model: object, name: str) -> tuple[tuple[object, ...], object]:
         """A model as a set's ``*columns`` and ``estimate``."""
@@ -87,34 +92,69 @@ class Comparison(Resampling):
         return ((model,), None) if True in takes_columns else ((), model)
 
 
-def on_shared_rows(first: Sequence[Plan], second: Sequence[Plan]) -> list[Plan]:
-    """Both models' plans. Where only one model lacks a prediction, the row is missing for the other too."""
+def _by_argument(first: object, second: object, models: object, reference: object) -> dict[str, object]:
+    """Each model under the name that messages give it. The reference is last."""
+    pair = {"first": first, "second": second}
+    if models is None and reference is None:
+        if lacking := [name for name, model in pair.items() if model is None]:
+            raise InputError(
+                f"`{lacking[0]}` is missing. Give two models, or any number as "
+                "models={'glm': 'p1', 'forest': 'p2'}, reference='glm'."
+            )
+        return pair
+    if first is not None or second is not None:
+        raise InputError(
+            "`models` and `reference` take the place of `first` and `second`. Give only one pair."
+        )
+    if not isinstance(models, Mapping) or len(models) < 2:
+        raise InputError(
+            "`models` must map the names of two or more models, the reference among them, to their columns. "
+            "Write it as {'glm': 'p1', 'forest': 'p2'}."
+        )
+    if not isinstance(reference, Hashable) or reference not in models:
+        raise InputError(
+            f"`reference` is {reference!r}, but must name one of the `models`. {nearest(reference, models)}"
+        )
+    return {f"models[{name!r}]": models[name] for name in sorted(models, key=lambda name: name == reference)}
+
+
+def _named(differences: Values, model: object, reference: object) -> Labelled:
+    named: Labelled = np.asanyarray(differences).view(Labelled)
+    names = {".model": model, ".reference": reference}
+    named.labels = {**named.labels, **{k: np.full(named.size, str(x), object) for k, x in names.items()}}
+    return named
+
+
+def on_shared_rows(models: Mapping[str, Sequence[Plan]]) -> list[Plan]:
+    """Each model's plans in turn. Where only some lack a prediction, the row is missing for the others too."""
     masked: dict[Rows, Rows] = {}
-    most = 0
-    for ours, theirs in zip(first, second, strict=True):
-        _check_alike(ours.call, theirs.call)
-        if ours.rows in masked or not (unpaired := _lacking_in_one(ours.rows, theirs.rows)).any():
+    most, names = 0, list(models)
+    for ours, *others in zip(*models.values(), strict=True):
+        for name, theirs in zip(names[1:], others, strict=True):
+            _check_alike(ours.call, theirs.call, (names[0], name))
+        if ours.rows in masked:
+            continue
+        unpaired = reduce(np.logical_or, (_lacking_in_one(ours.rows, theirs.rows) for theirs in others))
+        if not unpaired.any():
             continue
         if ours.call.options.get("na_rm", True):  # otherwise nothing is left out: the result is NA
             most = max(most, int(np.count_nonzero(unpaired)))
-        masked |= {rows: without_truth(rows, unpaired) for rows in (ours.rows, theirs.rows)}
+        masked |= {plan.rows: without_truth(plan.rows, unpaired) for plan in (ours, *others)}
     if most:
-        warn(
-            f"Only one of `first` and `second` has a prediction in {most:,} of the rows. Both leave those out."
-        )
-    return [plan._replace(rows=masked.get(plan.rows, plan.rows)) for plan in (*first, *second)]
+        warn(f"Only some of the models have a prediction in {most:,} of the rows. All leave those out.")
+    return [plan._replace(rows=masked.get(plan.rows, plan.rows)) for own in models.values() for plan in own]
 
 
-def _check_alike(first: Call, second: Call) -> None:
+def _check_alike(first: Call, second: Call, names: tuple[str, str]) -> None:
     ours, theirs = first.levels.names, second.levels.names
     if ours != theirs:
         raise InputError(
-            f"With `first` the classes are {listing(ours)}, but with `second` they are {listing(theirs)}. "
+            f"With `{names[0]}` the classes are {listing(ours)}, but with `{names[1]}` they are {listing(theirs)}. "
             "Declare them for the truth with rf.factor(x, levels=[...])."
         )
     if first.axis is not None and second.axis is not None and list(first.axis[1]) != list(second.axis[1]):
         raise InputError(
-            f"`first` and `second` differ in their `{first.axis[0]}`. Predict both at the same ones."
+            f"`{names[0]}` and `{names[1]}` differ in their `{first.axis[0]}`. Predict both at the same ones."
         )
 
 
@@ -137,12 +177,16 @@ def compare(
     *,
     method: Method = "percentile",
 ) -> Comparison:
-    """Compare two models on the same rows, by any metric or set. The options are those of `bootstrap`.
+    """Compare models on the same rows, by any metric or set. The options are those of `bootstrap`.
 
-    The result is called as ``(data, truth, first, second, ...)``. A model is a column, a list or a slice of
+    The result is called as ``(data, truth, first, second, ...)``, or as ``(data, truth, models={name: model, ...},
+    reference=name)`` to set each of the others against the reference. A model is a column, a list or a slice of
     probability columns or, for a set that scores both, ``{"estimate": ..., "columns": ...}``. ``.estimate`` is
-    ``.first`` minus ``.second``, and both are scored on each resample. A row that either model lacks is left out
-    for both. The difference is undefined if either value is.
+    ``.first`` minus ``.second``, the reference, and all models are scored on each resample. A row that any model
+    lacks is left out for all. The difference is undefined if either value is.
+
+    The two-sided ``.p_value`` is 1 minus the highest level whose interval excludes 0, but at least
+    ``2 / (times + 1)``. Neither it nor the interval is adjusted for the number of comparisons.
 
     >>> models = ys.solubility_test.assign(shrunk=lambda frame: 0.8 * frame.prediction)
     >>> result = rf.compare(ys.rmse, seed=1)(models, "solubility", "prediction", "shrunk")

@@ -1,16 +1,20 @@
 """DeLong's variance of the ROC AUC, from one sort of each model's scores."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.column import Column, Order, occurring
 from rfmetrics.engine import Plan, prepare
+from rfmetrics.engine.source import PartitionedSource, Source
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inference.comparison import model_source, on_shared_rows
-from rfmetrics.inference.samples import require_in_memory
-from rfmetrics.inputs.options import confidence_level, normal_multiplier
-from rfmetrics.rbase.conditions import InputError
+from rfmetrics.inputs.labels import as_labels
+from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier
+from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError, listing, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import Contrast
 from rfmetrics.summaries.confusion import MISSING
@@ -20,6 +24,28 @@ from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.typing import EventLevel, IntoFrame, Name, Names
 from rfmetrics.yardstick.prob_areas import ROC_AUC
+
+Alternative = Literal["two.sided", "less", "greater"]
+
+
+def _ranked(argument: str, column: Column) -> Column:
+    """An ordered factor as the places of its levels. Any other column stays as it is."""
+    if column.dictionary is None or column.dictionary.order < Order.FACTOR:
+        return column
+    codes, levels = as_labels(column, argument, None)
+    if not levels.ordered:
+        raise InputError(
+            f"`{argument}` is a factor without an order. Pass numbers, or list its levels from the lowest score to "
+            "the highest with rf.factor(x, levels=[...], ordered=True)."
+        )
+    used = np.array(levels.names, object)[occurring(codes, len(levels.names))]
+    numbers = np.asarray(pd.to_numeric(used, errors="coerce"), np.float64)
+    if not np.isnan(numbers).any() and (numbers[1:] <= numbers[:-1]).any():
+        warn(
+            f"`{argument}` is ranked by the order of its levels, {listing(used)}. pROC would read them as numbers: "
+            "pass those for its result."
+        )
+    return Column(np.where(codes < 0, NA, codes), names=column.names)
 
 
 def _outranked_by(scored: Scored) -> Array:
@@ -60,7 +86,9 @@ def _areas_and_error(plans: Sequence[Plan]) -> tuple[list[Array], Array]:
 
 
 @r_arithmetic
-def _columns(areas: list[Array], error: Array, level: float) -> tuple[Array, dict[str, Array]]:
+def _columns(
+    areas: list[Array], error: Array, level: float, alternative: Alternative
+) -> tuple[Array, dict[str, Array]]:
     estimate = areas[-1]
     reach = normal_multiplier(level) * error
     columns = {".std_err": error, ".lower": estimate - reach, ".upper": estimate + reach}
@@ -69,7 +97,9 @@ def _columns(areas: list[Array], error: Array, level: float) -> tuple[Array, dic
     from scipy.special import ndtr
 
     statistic = np.where((estimate == 0) & (error == 0), 0.0, estimate / error)
-    p_value = np.where(np.isnan(statistic), NA, 2 * ndtr(-abs(statistic)))
+    less, greater = ndtr(statistic), ndtr(-statistic)
+    tails = {"two.sided": 2 * np.minimum(less, greater), "less": less, "greater": greater}
+    p_value = np.where(np.isnan(statistic), NA, tails[alternative])
     return estimate, columns | {
         ".statistic": statistic,
         ".p_value": p_value,
@@ -84,6 +114,7 @@ def delong(
     first: Name,
     second: Name | None = None,
     *,
+    alternative: Alternative = "two.sided",
     level: float = 0.95,
     na_rm: bool = True,
     event_level: EventLevel = None,
@@ -91,11 +122,14 @@ def delong(
 ) -> pd.DataFrame:
     """The ROC AUC of two classes with DeLong's interval, or the paired test of two models.
 
-    `first` and `second` name columns of scores for the event. A row's placement is the share of the other class
-    that it is correctly ordered against, and the variance is ``var(events' placements) / events + var(others'
-    placements) / others`` (DeLong, DeLong and Clarke-Pearson 1988). One model mirrors pROC's ``ci.auc()``.
-    With two, ``.estimate`` is ``.first`` minus ``.second``, and the z ``.statistic`` and its two-sided ``.p_value``
-    mirror ``roc.test(paired = TRUE)``; a row that either model lacks is left out for both.
+    `first` and `second` name columns of scores for the event: numbers, or ordered factors whose later levels
+    speak for it. A row's placement is the share of the other class that it is correctly ordered against, and the
+    variance is ``var(events' placements) / events + var(others' placements) / others`` (DeLong, DeLong and
+    Clarke-Pearson 1988). One model mirrors pROC's ``ci.auc()``.
+
+    With two, ``.estimate`` is ``.first`` minus ``.second``, and the z ``.statistic`` and its ``.p_value`` mirror
+    ``roc.test(paired = TRUE)``; a row that either model lacks is left out for both. `alternative` is "two.sided",
+    or says that the first AUC is "less" or "greater". The interval is always two-sided.
 
     The interval is NA, with a warning, unless each class has two rows.
 
@@ -103,13 +137,17 @@ def delong(
        .metric .estimator  .estimate  .std_err  .lower  .upper
     0  roc_auc     binary     0.9393    0.0097  0.9203  0.9584
     """
-    level = confidence_level(level)
+    level, alternative = confidence_level(level), choice(alternative, "alternative", get_args(Alternative))
+    if second is None and alternative != "two.sided":
+        raise InputError("`alternative` is for the test of two models. Name a `second`, or leave it out.")
     models = {"first": first} if second is None else {"first": first, "second": second}
     sources = [model_source(name, data, truth, (model,), None, None, by) for name, model in models.items()]
     plans = []
-    for source in sources:
-        scores = source.read(ROC_AUC, {})
-        require_in_memory(scores.rows, "delong() needs the rank of every row")
+    for name, source in zip(models, sources, strict=True):
+        if isinstance(source, PartitionedSource):
+            raise InputError(f"`data` is on Dask, but delong() {NEEDS_ALL_ROWS}")
+        frame = source.frame.changed(dict.fromkeys(source.selected.columns, partial(_ranked, name)))
+        scores = Source(frame, source.selected, source.keys).read(ROC_AUC, {})
         if (classes := len(scores.levels.names)) > 2:
             raise InputError(
                 f"`truth` has {classes} classes, but DeLong's method is for two. Use rf.bootstrap(ys.roc_auc) or "
@@ -117,6 +155,6 @@ def delong(
             )
         plans.append(prepare(ROC_AUC, scores, {"na_rm": na_rm, "event_level": event_level}))
     if len(plans) == 2:
-        plans = on_shared_rows(plans[:1], plans[1:])
-    estimate, columns = _columns(*_areas_and_error(plans), level)
+        plans = on_shared_rows({"first": plans[:1], "second": plans[1:]})
+    estimate, columns = _columns(*_areas_and_error(plans), level, alternative)
     return tidy_table(plans[:1], [estimate], sources[0], {name: [x] for name, x in columns.items()})

@@ -1,4 +1,6 @@
-"""From replicates to an interval. Every array has a last axis of statistics."""
+"""From replicates to an interval and a p-value. Every array has a last axis of statistics."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from rfmetrics.summaries.rows import Array
 
 # A replicate this many standard errors from the estimate differs from it only by rounding.
 _SAME = 1e-7
+_HALVINGS = 30
 
 
 def standard_error(replicates: Array) -> Array:
@@ -31,20 +34,63 @@ def percentile_shares(level: float) -> Array:
     return np.array([[(1 - level) / 2], [(1 + level) / 2]])
 
 
-def bca_shares(level: float, estimates: Array, replicates: Array, defined: Array, skew: Array) -> Array:
-    """The quantiles that bound a BCa interval (Efron 1987), where `skew` is the `acceleration`.
+def bias(estimates: Array, replicates: Array, defined: Array) -> Array:
+    """The normal quantile of the share of replicates below the estimate. Ties with it count as half.
 
-    NaN where every replicate lies on one side of the estimate. Ties with the estimate count as half.
+    NaN where every replicate lies on one side.
     """
-    from scipy.special import ndtr, ndtri
+    from scipy.special import ndtri
 
     slack = _SAME * np.nan_to_num(standard_error(replicates))
     same = np.isclose(replicates, estimates, rtol=1e-14, atol=slack)
-    bias = ndtri((((replicates < estimates) & ~same).sum(axis=0) + same.sum(axis=0) / 2) / defined)
+    found = ndtri((((replicates < estimates) & ~same).sum(axis=0) + same.sum(axis=0) / 2) / defined)
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def bca_shares(level: float, bias: Array, skew: Array) -> Array:
+    """The quantiles that bound a BCa interval (Efron 1987), where `skew` is the `acceleration`."""
+    from scipy.special import ndtr
+
     reach = bias + np.array([[-1], [1]]) * normal_multiplier(level)
     # Past its pole the formula would wrap round to the other tail.
-    shares = ndtr(bias + reach / np.maximum(1 - skew * reach, 0.0))
-    return np.where(np.isfinite(bias), shares, np.nan)
+    return np.asarray(ndtr(bias + reach / np.maximum(1 - skew * reach, 0.0)))
+
+
+def before_bca(shares: Array, bias: Array, skew: Array) -> Array:
+    """The percentile shares that `bca_shares` moves to these."""
+    from scipy.special import ndtr, ndtri
+
+    moved = ndtri(shares) - bias
+    return np.asarray(
+        ndtr(np.where(np.isinf(moved), moved, moved / np.maximum(1 + skew * moved, 0.0)) - bias)
+    )
+
+
+def shares_at_zero(replicates: Array, defined: Array) -> Array:
+    """The shares past which `quantiles` are above 0, and short of which they are below it."""
+
+    def last_not_above(values: Array) -> Array:
+        count = (values <= 0).sum(axis=0)
+        below = np.where(values <= 0, values, -np.inf).max(axis=0)
+        above = np.where(values > 0, values, np.inf).min(axis=0)
+        between = np.nan_to_num(below / (below - above), nan=1.0)
+        return np.asarray(((count - 1 + between) / (defined - 1)).clip(0, 1))
+
+    return np.array([last_not_above(replicates), 1 - last_not_above(-replicates)])
+
+
+def level_at_zero(limits_at: Callable[[Array], Array], count: int) -> Array:
+    """The highest level at which each of `count` intervals excludes 0, for limits that have no inverse."""
+    levels = np.zeros(count)
+    for step in 0.5 ** np.arange(1, _HALVINGS + 1):
+        lower, upper = limits_at(levels + step)
+        levels += step * ((lower > 0) | (upper < 0))
+    return levels
+
+
+def p_value(tails: Array, defined: Array | int) -> Array:
+    """No less than so many replicates can show."""
+    return np.asarray(np.clip(tails, 2 / (defined + 1), 1))
 
 
 def acceleration(values: Array, jackknife: Jackknife) -> Array:

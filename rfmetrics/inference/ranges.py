@@ -5,6 +5,7 @@ just wide enough that the limits they give for all pairwise differences hold at 
 largest. Arrays are `[part, subgroup, class]`, with a class axis of length 1 unless the metric is per class.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
@@ -35,8 +36,8 @@ def is_range(plan: Plan) -> bool:
     return (_binary(plan) or [plan])[0].call.metric.formula is widest_range
 
 
-def range_limits(run: GroupRun, times: int, level: float) -> list[Array]:
-    """`[lower or upper, class]` for each call of the run. The limits of all its calls hold together."""
+def range_limits(run: GroupRun, times: int) -> Callable[[Array], list[Array]]:
+    """From each class's level to `[lower or upper, class]` for each call of the run. These hold together."""
     models = [
         _subgroups(plan, rows, run.sample.design)
         for plan, rows in zip(run.plans, run.sample.rows, strict=True)
@@ -56,10 +57,14 @@ def range_limits(run: GroupRun, times: int, level: float) -> list[Array]:
         silent = np.isnan(deviations) | ~varies
         deviations[silent] = (random.standard_normal(deviations.shape) * errors)[silent]
         needed.append(largest_t(deviations, errors).max(axis=1))
-    multipliers = limits.quantiles(np.concatenate(needed), np.array([times]), np.array([[level]]))[0]
+    return partial(_limits_at, rates, trials, np.concatenate(needed), len(models))
+
+
+def _limits_at(rates: Array, trials: Array, needed: Array, n_models: int, levels: Array) -> list[Array]:
+    multipliers = limits.quantiles(needed, np.array([len(needed)]), levels[None])[0]
     low, high = score_limits(rates, trials, multipliers)
     ends = np.array([low.max(axis=1) - high.min(axis=1), _widest_reach(low, high)])
-    return [model.max(axis=1).clip(0, 1) for model in np.split(ends, len(models), axis=1)]
+    return [model.max(axis=1).clip(0, 1) for model in np.split(ends, n_models, axis=1)]
 
 
 def largest_t(deviations: Array, errors: Array) -> Array:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import accumulate
 from typing import Literal, get_args
 
@@ -51,22 +52,23 @@ class Resampling:
         settings = f"times={self.times}, level={self.level}, seed={self.seed}, method={self.method!r}"
         return f"{type(self).__name__}({names}, {settings})"
 
-    def statistic(self, values: Array) -> Array:
-        """What gets an interval, from the values of all calls on a last axis."""
-        return values
-
     @r_arithmetic
     def interval_columns(
         self, plans: Sequence[Plan], estimates: Sequence[Values], samples: Iterable[Sample]
     ) -> dict[str, list[Array]]:
-        """The columns that follow ``.estimate``, each with a piece for every one of the `estimates`."""
+        """The columns that follow ``.estimate``, each with a piece for every one of the `estimates`.
+
+        Any further `plans` are a reference model's. The estimates are then differences from it, and are tested.
+        """
         groups = plans[0].call.groups
         if (n_groups := 1 if groups is None else groups.size) == 0:
             return {}
         plans = [plan.on(plan.rows).quiet() for plan in plans]
         pieces = [np.reshape(values, (n_groups, -1)) for values in estimates]
         observed = np.hstack(pieces)
-        found, undefined = np.full((3, *observed.shape), NA), np.zeros(observed.shape, np.int64)
+        n_references = len(plans) - len(pieces)
+        headings = [".std_err", ".lower", ".upper"] + [".p_value"] * bool(n_references)
+        found, undefined = np.full((len(headings), *observed.shape), NA), np.zeros(observed.shape, np.int64)
         entropy = np.random.SeedSequence(self.seed).entropy
         widths = [piece.shape[1] for piece in pieces]
         spans = [slice(end - width, end) for end, width in zip(accumulate(widths), widths, strict=True)]
@@ -78,9 +80,11 @@ class Resampling:
                     advance(steps)
                     continue
                 run = GroupRun(plans, sample, entropy, group, advance)
-                found[:, group], undefined[group] = self._interval(run, observed[group])
+                found[:, group], undefined[group] = self._interval(run, observed[group], n_references > 0)
                 for position, span in enumerate(spans):
-                    own = self._own_limits(run.only(slice(position, None, len(spans))), observed[group, span])
+                    last = len(spans) + position % n_references if n_references else position
+                    pair = run.only(slice(position, last + 1, last - position or 1))
+                    own = self._own_limits(pair, observed[group, span])
                     if own is not None:
                         np.copyto(found[1:, group, span], own, where=~np.isnan(own).any(axis=0))
         undefined[np.isnan(observed)] = 0
@@ -94,31 +98,46 @@ class Resampling:
                 "Noise pushes a range, a least or a greatest value outward, and its interval with it. "
                 "ys.demographic_parity(), ys.equal_opportunity() and ys.equalized_odds() allow for that."
             )
-        columns = zip((".std_err", ".lower", ".upper", ".undefined"), (*found, undefined), strict=True)
+        columns = zip((*headings, ".undefined"), (*found, undefined), strict=True)
         return {name: [column[:, span] for span in spans] for name, column in columns}
 
-    def _interval(self, run: GroupRun, estimates: Array) -> tuple[Array, Array]:
-        """The standard errors and both limits, and how many replicates were undefined."""
-        replicates = np.concatenate([*map(self.statistic, run.replicates(self.times))])
+    def _interval(self, run: GroupRun, estimates: Array, tested: bool) -> tuple[Array, Array]:
+        """The standard errors, both limits and any p-values; and how many replicates were undefined."""
+        statistic = partial(_less_reference, len(estimates)) if tested else np.asarray
+        replicates = np.concatenate([*map(statistic, run.replicates(self.times))])
         undefined = np.isnan(replicates).sum(axis=0)
         defined = self.times - undefined
+        shares, correction = limits.percentile_shares(self.level), None
         if self.method == "bca":
             jackknife, batches = run.jackknife()
-            skew = limits.acceleration(np.concatenate([*map(self.statistic, batches)]), jackknife)
-            shares = limits.bca_shares(self.level, estimates, replicates, defined, skew)
-        else:
-            shares = limits.percentile_shares(self.level)
-        errors = limits.standard_error(replicates)
-        found = np.vstack([errors, limits.quantiles(replicates, defined, shares)])
+            skew = limits.acceleration(np.concatenate([*map(statistic, batches)]), jackknife)
+            correction = limits.bias(estimates, replicates, defined), skew
+            shares = limits.bca_shares(self.level, *correction)
+        found = [limits.standard_error(replicates), *limits.quantiles(replicates, defined, shares)]
+        if tested:
+            zero = limits.shares_at_zero(replicates, defined)
+            low, high = zero if correction is None else limits.before_bca(zero, *correction)
+            found.append(limits.p_value(2 * np.minimum(low, 1 - high), defined))
         return np.where(defined < 2, np.nan, found), undefined
 
     def _own_limits(self, run: GroupRun, estimates: Array) -> Array | None:
-        """Limits in place of the replicates' quantiles, where those mislead. The run has a call for each model."""
+        """Limits in place of the replicates' quantiles, where those mislead. With a reference, p-values too."""
         plan, *rivals = run.plans
         if is_range(plan):
-            own, *theirs = range_limits(run, self.times, self.level)
-            lower, upper = own - theirs[0][::-1] if theirs else own
-            return np.array([np.minimum(lower, estimates), np.maximum(upper, estimates)])  # despite rounding
+            of_models = range_limits(run, self.times)
+
+            def limits_at(levels: Array) -> Array:
+                own, *theirs = of_models(levels)
+                lower, upper = own - theirs[0][::-1] if theirs else own
+                return np.array(
+                    [np.minimum(lower, estimates), np.maximum(upper, estimates)]
+                )  # despite rounding
+
+            found = limits_at(np.array([self.level]))
+            if not rivals:
+                return found
+            tails = 1 - limits.level_at_zero(limits_at, len(estimates))
+            return np.vstack([found, limits.p_value(tails, self.times)])
         if rivals or plan.call.metric.trials is None:
             return None
         return exact_limits(plan.call, run.sample.rows[0], run.sample.design, estimates, self.level)
@@ -148,6 +167,12 @@ class Resampling:
                 f"{among(constant)} is the same in every resample in {constant.sum():,} of the result's rows, as "
                 "when no prediction is wrong. An interval of no width understates the uncertainty."
             )
+
+
+def _less_reference(width: int, values: Array) -> Array:
+    """The first `width` values of each line are the models', and the rest are the reference's."""
+    reference = values[:, width:]
+    return np.asarray(values[:, :width] - np.tile(reference, width // reference.shape[1]))
 
 
 @contextmanager

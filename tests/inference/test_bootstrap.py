@@ -157,7 +157,7 @@ def test_too_few_resamples_for_the_level_are_warned_of(predictions):
 
 def test_bca_counts_ties_with_the_estimate_as_half_despite_rounding():
     replicates = (0.7 + np.array([[0], [1], [1], [2]]) / 1e6) - 0.7
-    shares = limits.bca_shares(0.9, np.array([1e-6]), replicates, np.array([4]), np.zeros(1))
+    shares = limits.bca_shares(0.9, limits.bias(np.array([1e-6]), replicates, np.array([4])), np.zeros(1))
     assert shares[:, 0] == pytest.approx([0.05, 0.95])
 
 

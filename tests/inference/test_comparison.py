@@ -1,9 +1,12 @@
 """compare() and delong(). The parity harness holds delong() to pROC."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from scipy import stats
@@ -130,3 +133,125 @@ def test_delong_refuses_what_it_cannot_answer(predictions):
         rf.delong(predictions(), "obs", "a", "nope")
     with pytest.raises(rf.InputError, match="`first` names 'nope'"):
         rf.compare(ys.rmse)(predictions(), "y", "nope", "fit")
+
+
+MODELS = {"fit": "fit", "old": "rival_fit", "shifted": "shifted"}
+
+
+@pytest.mark.parametrize("method", ["percentile", "bca"])
+def test_each_named_model_is_as_if_compared_alone_on_the_same_resamples(method, predictions):
+    frame = predictions(200).assign(shifted=lambda x: x.fit + 0.3)
+    compared = rf.compare(ys.metric_set(ys.rmse, ys.mae), 200, seed=1, method=method)
+    result = compared(frame, "y", models=MODELS, reference="old", by="fold")
+    assert list(result)[:5] == ["fold", ".metric", ".estimator", ".model", ".reference"]
+    assert (list(result[".model"].unique()), set(result[".reference"])) == (["fit", "shifted"], {"old"})
+    for name, rows in result.groupby(".model"):
+        alone = compared(frame, "y", name, "rival_fit", by="fold")
+        assert_frame_equal(rows.drop(columns=[".model", ".reference"]).reset_index(drop=True), alone)
+
+
+def test_named_models_keep_their_own_limits_and_labels(predictions):
+    frame = predictions(600, 3).assign(same=lambda x: x.rival_pred)
+    metrics = ys.metric_set(rf.per_class(ys.sens), ys.equal_opportunity("fold"))
+    models = {"a": "pred", "b": "rival_pred", "c": "obs", "d": "same"}
+    with pytest.warns(rf.MetricWarning, match="same in every resample"):
+        result = rf.compare(metrics, 300, seed=1)(frame, "obs", models=models, reference="b")
+    assert list(result[".model"]) == list("aaaaccccdddd")
+    assert list(result[".p_value"][8:]) == [1] * 4
+    gaps = result[result[".metric"] == "equal_opportunity"]
+    assert list(gaps[".lower"] < gaps[".estimate"]) == [True] * 3
+    assert gaps[".lower"].iloc[2] == -gaps[".upper"].iloc[2]
+
+
+def test_a_row_that_any_model_lacks_is_left_out_for_all(predictions):
+    frame = predictions(100).assign(shifted=lambda x: x.fit + 0.3)
+    frame.loc[:4, "fit"] = frame.loc[3:9, "shifted"] = np.nan
+    compared = partial(rf.compare(ys.rmse, 50, seed=1), truth="y", models=MODELS, reference="old")
+    with pytest.warns(rf.MetricWarning, match="prediction in 10 of the rows"):
+        result = compared(frame)
+    assert_frame_equal(result[[".first", ".second"]], compared(frame[10:])[[".first", ".second"]])
+
+
+@given(
+    seed=st.integers(0, 999),
+    method=st.sampled_from(["percentile", "bca"]),
+    call=st.sampled_from(
+        [
+            (ys.rmse, "y", "fit", "rival_fit"),
+            (ys.accuracy, "obs", "pred", "rival_pred"),
+            (ys.equal_opportunity("fold"), "obs", "unfair", "pred"),
+        ]
+    ),
+)
+@settings(max_examples=40)
+@pytest.mark.filterwarnings("ignore:`times` is")
+def test_the_interval_leaves_zero_at_the_p_value(predictions, seed, method, call):
+    frame, (metric, *columns) = predictions(300, seed=seed), call
+    frame["unfair"] = frame.pred.where(frame.fold != 1, frame.obs)
+    frame["rival_fit"] = 2 * frame.y - frame.fit
+    frame["rival_fit"] += np.random.default_rng(seed).normal(0, 0.1, len(frame))
+
+    def row(level):
+        return rf.compare(metric, 199, level, seed, method=method)(frame, *columns).iloc[0]
+
+    p = row(0.95)[".p_value"]
+    assert 2 / 200 <= p <= 1
+    for alpha in p - 1e-6, p + 1e-6:
+        if 2 / 200 < alpha < 1:
+            found = row(1 - alpha)
+            assert (found[".lower"] > 0 or found[".upper"] < 0) == (p < alpha)
+            assert found[".p_value"] == p
+
+
+def test_the_p_value_is_near_that_of_the_paired_t_test_and_never_zero(predictions):
+    frame = predictions(2000)
+    frame["close"] = frame.fit + np.random.default_rng(1).normal(0, 0.05, len(frame))
+    models = {"fit": "fit", "close": "close", "far": "far"}
+    result = rf.compare(ys.mae, 3999, seed=1)(frame.assign(far=99), "y", models=models, reference="fit")
+    expected = stats.ttest_rel(abs(frame.y - frame.close), abs(frame.y - frame.fit)).pvalue
+    assert list(result[".p_value"]) == [pytest.approx(expected, abs=0.03), 2 / 4000]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"first": {"a": "fit", "b": "rival_fit"}}, "`second` is missing.*models="),
+        ({"first": "fit", "models": MODELS, "reference": "fit"}, "take the place of"),
+        ({"models": ["fit", "rival_fit"], "reference": "fit"}, "`models` must map"),
+        ({"models": {"fit": "fit"}, "reference": "fit"}, "two or more"),
+        ({"models": MODELS}, "`reference` is None"),
+        ({"models": MODELS, "reference": "Old"}, "Did you mean 'old'"),
+        ({"models": MODELS, "reference": "old"}, r"`models\['shifted'\]` names 'shifted'"),
+    ],
+)
+def test_models_that_are_not_clear_are_refused(arguments, message, predictions):
+    with pytest.raises(rf.InputError, match=message):
+        rf.compare(ys.rmse)(predictions(), "y", **arguments)
+
+
+def test_delong_is_greater_where_the_first_model_is_better(predictions):
+    frame = predictions(200).assign(noise=np.random.default_rng(1).random(200))
+    both, less, greater = (
+        rf.delong(frame, "obs", "a", "noise", alternative=side)[".p_value"][0]
+        for side in ("two.sided", "less", "greater")
+    )
+    assert (greater, less) == (both / 2, pytest.approx(1 - greater))
+    with pytest.raises(rf.InputError, match=r"'two\.sided'"):
+        rf.delong(frame, "obs", "a", "noise", alternative="two-sided")
+    with pytest.raises(rf.InputError, match="Name a `second`"):
+        rf.delong(frame, "obs", "a", alternative="less")
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_delong_ranks_an_ordered_factor_by_its_levels(library, predictions):
+    frame, levels = predictions(200)[["obs", "a", "fold"]], ["low", "mid", "high"]
+    frame["rating"] = pd.cut(frame.a, 3, labels=levels).where(frame.index > 0)
+    expected = rf.delong(frame.assign(rating=frame.rating.cat.codes)[1:], "obs", "rating", by="fold")
+    if library is pl:
+        frame = pl.from_pandas(frame).cast({"rating": pl.Enum(levels), "obs": pl.Enum(["a", "b"])})
+    assert list(rf.delong(frame, "obs", "rating", by="fold")[".std_err"]) == list(expected[".std_err"])
+
+
+def test_delong_refuses_a_factor_without_an_order(predictions):
+    with pytest.raises(rf.InputError, match="`second` is a factor without an order"):
+        rf.delong(predictions().assign(pred=lambda x: x.pred.cat.as_unordered()), "obs", "a", "pred")
