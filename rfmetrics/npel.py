@@ -1,25 +1,26 @@
 """NPEL.Classification's ``classAcc``."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import adapt, column_of
-from rfmetrics.containers.column import Column
+from rfmetrics.containers.column import Column, Order
 from rfmetrics.engine import Metric
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.labels import as_labels, check_comparable
-from rfmetrics.inputs.levels import union_levels
+from rfmetrics.inputs.levels import listed_levels, union_levels
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.readers import Reader, numeric_data
 from rfmetrics.inputs.vectors import cells, element_names
-from rfmetrics.rbase.conditions import InputError, warn
-from rfmetrics.rbase.levels import level_order
+from rfmetrics.rbase.conditions import InputError, listing, warn
+from rfmetrics.rbase.levels import level_name, level_order, plain_label
 from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.rbase.record import Record
 from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountLabels
@@ -32,13 +33,16 @@ from rfmetrics.typing import IntoLabels, IntoNumbers
 
 _NAMES = "valid", "pred", "weights"
 
+#: The names of classes 1, 2, ..., or a mapping from each class to its name.
+ClassNames = IntoLabels | Mapping[Any, str]
+
 
 @Metric("classAcc", CLASS, package="NPEL.Classification").public
 def classAcc(
     pred: IntoLabels,
     valid: IntoLabels,
     weights: IntoNumbers | None = None,
-    classNames: IntoLabels | None = None,
+    classNames: ClassNames | None = None,
     *,
     continuous: bool | None = None,
 ) -> Record:
@@ -47,7 +51,8 @@ def classAcc(
     For classes: ``confMatrix`` (predictions in rows; sums of `weights` if given), ``userAcc`` (diagonal /
     row total), ``prodAcc`` (diagonal / column total), ``classLevelAcc`` (diagonal / the union of both),
     ``overallAcc`` and ``kappa``. A ratio of nothing is NaN. Classes that neither input holds are dropped,
-    and the rest are sorted, as numbers if all are. Class k is named by the k-th of `classNames`.
+    and the rest are sorted, as numbers if all are. Class k is named by the k-th of `classNames`, which may
+    also map each class to its name.
 
     For numbers: ``overallAcc``, which is 1 - SS residual / SS total, and ``mse``; NA if a value is missing.
 
@@ -67,8 +72,8 @@ def classAcc(
         if classNames is not None:
             warn("`classNames` is ignored: `pred` holds numbers, not classes.")
         return _of_numbers(numeric_data(valid, mapped, names=_NAMES).rows, check_whole=continuous is None)
-    table, classes = _confusion(Reader(_classes, 2)(valid, mapped, weights, _NAMES))
-    return _of_classes(table, classes if classNames is None else _renamed(classes, classNames))
+    table, classes = map_confusion(map_data(valid, mapped, weights, _NAMES))
+    return _of_classes(table, named_classes(classes, classNames))
 
 
 def _classes(valid: Column, pred: Column, weights: Array | None, names: Sequence[str]) -> Data:
@@ -81,17 +86,21 @@ def _classes(valid: Column, pred: Column, weights: Array | None, names: Sequence
     return Data(Rows(truth, estimate, weights, len(levels.names) or 1, predicts_classes=True), names, levels)
 
 
-def _confusion(data: Data) -> tuple[Array, list[str]]:
+map_data = Reader(_classes, 2)
+
+
+def map_confusion(data: Data) -> tuple[Array, list[str]]:
+    """`[..., mapped, reference]` for the classes that occur, sorted; and their names."""
     levels = data.levels
-    table = summarise(data.rows, [CONFUSION_TABLE])[0].table.T
-    used = (table.sum(axis=0) + table.sum(axis=1)) != 0
+    table = summarise(data.rows, [CONFUSION_TABLE])[0].table.swapaxes(-1, -2)
+    used = np.atleast_2d(table.sum(axis=-2) + table.sum(axis=-1)).any(axis=0)
     if not used.all():  # a class may still stand beside a missing label, or have no weight
         for seen in summarise(data.rows, [CountLabels(), CountLabels(predicted=True)]):
             used |= seen.counts[:-1] > 0
     codes = np.flatnonzero(used)
     names = [levels.names[code] for code in codes]
     order = level_order(_as_numbers(names) or names)
-    return table[np.ix_(codes[order], codes[order])], [names[position] for position in order]
+    return table[..., codes[order, None], codes[order]], [names[position] for position in order]
 
 
 def _as_numbers(names: list[str]) -> list[float] | None:
@@ -102,10 +111,22 @@ def _as_numbers(names: list[str]) -> list[float] | None:
     return None if any(map(math.isnan, numbers)) or any("_" in name for name in names) else numbers
 
 
-def _renamed(classes: list[str], class_names: IntoLabels) -> list[str]:
+def named_classes(classes: list[str], class_names: ClassNames | None) -> list[str]:
+    """The classes under their `classNames`."""
+    if class_names is None:
+        return classes
+    if isinstance(class_names, Mapping):
+        return _looked_up(classes, class_names)
     column = column_of(class_names, "classNames")
     names = list(map(str, cells(column, "classNames")))
-    check_named_in_order(element_names(column), range(1, len(names) + 1), "classNames", "the classes")
+    check_named_in_order(keys := element_names(column), range(1, len(names) + 1), "classNames", "the classes")
+    if keys is not None:
+        places = list(map(listed_levels(keys, "classNames", Order.PLAIN).find, classes))
+        if min(places, default=-1) >= 0 and [str(place + 1) for place in places] != classes:
+            raise InputError(
+                "`classNames` is indexed by the classes, but a vector names them by position. Pass it with "
+                ".to_dict() to go by the index, or .to_list() to go by position."
+            )
     numbers = _as_numbers(classes)
     if numbers is None:
         warn("`classNames` is ignored: it names numbered classes, and these have text labels.")
@@ -114,6 +135,28 @@ def _renamed(classes: list[str], class_names: IntoLabels) -> list[str]:
     else:
         return [names[int(number) - 1] for number in numbers]
     return classes
+
+
+def _looked_up(classes: list[str], legend: Mapping[Any, str]) -> list[str]:
+    find = listed_levels(classes, "pred", Order.PLAIN).find
+    names: dict[int, str] = {}
+    for key, name in legend.items():
+        if (code := find(key)) < 0 or plain_label(name) is None:
+            continue
+        if names.setdefault(code, level_name(name)) != level_name(name):
+            raise InputError(f"`classNames` gives the class {classes[code]!r} two names. Keep one.")
+    if lacking := [own for code, own in enumerate(classes) if code not in names]:
+        raise InputError(
+            f"`classNames` has no name for {listing(lacking)}; its keys are {listing(legend) or 'none'}. Map every "
+            "class in the data to its name."
+        )
+    found = pd.Index([names[code] for code in range(len(classes))])
+    if found.has_duplicates:
+        raise InputError(
+            f"`classNames` calls more than one class {found[found.duplicated()][0]!r}. Give each its own name or, "
+            "to merge classes, recode the labels."
+        )
+    return list(found)
 
 
 @r_arithmetic

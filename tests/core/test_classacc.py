@@ -1,6 +1,7 @@
 """NPEL's classAcc."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rfmetrics as rf
@@ -73,3 +74,31 @@ def test_whole_numbers_must_be_declared_classes_or_measurements(pred):
 def test_weights_are_refused_for_numbers():
     with pytest.raises(rf.InputError, match="`weights` apply to classes only"):
         rf.classAcc([1.5, 2.5], [1, 2], [1, 1])
+
+
+@pytest.mark.parametrize(
+    ("labels", "legend"),
+    [
+        (rf.factor([0, 210, 0]), {210.0: "bog", "0": "fen", 7: "unused"}),
+        (["x", "y", "x"], {"y": "bog", "x": "fen"}),
+        ([False, True, False], {True: "bog", False: "fen"}),
+    ],
+)
+def test_class_names_may_map_any_labels(labels, legend):
+    result = rf.classAcc(labels, labels, classNames=legend).confMatrix
+    assert result.to_dict() == {"fen": {"fen": 2, "bog": 0}, "bog": {"fen": 0, "bog": 1}}
+
+
+@pytest.mark.parametrize(
+    ("legend", "message"),
+    [
+        ({2: "bog"}, "no name for '3'"),
+        ({2: "bog", 3: None}, "no name for '3'"),
+        ({2: "bog", 3: "bog"}, "more than one class 'bog'"),
+        ({2: "bog", "2": "fen", 3: "lake"}, "two names"),
+        (pd.Series({2: "bog", 3: "fen", 5: "lake"}), r"\.to_dict\(\)"),
+    ],
+)
+def test_a_legend_must_name_each_class_once(legend, message):
+    with pytest.raises(rf.InputError, match=message):
+        rf.classAcc(rf.factor([2, 3]), [2, 3], classNames=legend)
