@@ -1,96 +1,75 @@
-"""Map accuracy and class areas from a sample that is stratified by mapped class (Olofsson et al. 2014)."""
+"""Map accuracy and class areas from a stratified sample (Olofsson et al. 2014; Stehman 2014)."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.column import Order
 from rfmetrics.containers.frame import Text
-from rfmetrics.inputs.levels import Levels, listed_levels
-from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inference.map_samples import MapSample, read_sample, stratum_areas
 from rfmetrics.inputs.options import confidence_level, normal_multiplier
-from rfmetrics.npel import classAcc
+from rfmetrics.npel import ClassNames, named_classes
 from rfmetrics.rbase.conditions import InputError, listing, warn
-from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, r_arithmetic
-from rfmetrics.typing import IntoLabels
+from rfmetrics.typing import HasTable, IntoLabels
 
 _METRICS = "overallAcc", "userAcc", "prodAcc", "area"
+_TOTAL, _USER, _PRODUCER = "Total", "User's accuracy", "Producer's accuracy"
 
-
-def _read_areas(areas: object, classes: Levels) -> "pd.Series[float]":
-    if not isinstance(areas, Mapping | pd.Series):
-        raise InputError(
-            f"`areas` is a {type(areas).__name__}, which does not say whose each area is. Pass a dict or a Series "
-            "from mapped class to area, such as {'bog': 1800, 'fen': 350}."
-        )
-    names = [
-        level_name(key) if (code := classes.find(key)) < 0 else classes.names[code]
-        for key, _ in areas.items()
-    ]
-    sizes = pd.Series(as_numbers([size for _, size in areas.items()], "areas", False), names, np.float64)
-    if repeated := list(sizes.index[sizes.index.duplicated()]):
-        raise InputError(f"`areas` names {listing(repeated)} more than once. Give each class one total.")
-    if wrong := list(sizes.index[~(np.isfinite(sizes) & (sizes >= 0))]):
-        raise InputError(
-            f"`areas` is missing, infinite or negative for {listing(wrong)}. Give each its area."
-        )
-    return sizes
-
-
-def _stratum_areas(areas: "pd.Series[float]", samples: "pd.Series[float]") -> Array:
-    """The mapped area of each class of `samples`. It is 0 for a class that only the reference has."""
-    mapped, sampled = areas.index[areas > 0], samples.index[samples > 0]
-    if lacking := [name for name in sampled if name not in mapped]:
-        raise InputError(
-            f"`areas` has no area for {listing(lacking)}, which `pred` holds; it has {listing(mapped) or 'none'}. "
-            "Give every mapped class its area."
-        )
-    if lacking := [name for name in mapped if name not in sampled]:
-        raise InputError(
-            f"`pred` has no sample of {listing(lacking)}, so nothing is known of that part of the map. Sample it, "
-            "or leave it out of `areas` to assess the rest."
-        )
-    if sampled.empty:
-        raise InputError("`pred` and `valid` have no complete rows. Pass the labels of the sample.")
-    return np.asarray(areas.reindex(samples.index, fill_value=0.0))
+#: The area of each stratum, in any unit.
+Areas: TypeAlias = Mapping[Any, float] | pd.Series
 
 
 @r_arithmetic
-def _estimates_and_variances(counts: Array, areas: Array) -> tuple[Array, Array]:
-    """In the order of `_METRICS`. `counts` has the mapped classes in rows."""
-    total, samples = areas.sum(), counts.sum(axis=1, keepdims=True)
-    weights, shares = areas[:, None] / total, counts / samples
-    # Each cell's estimated share of the map, and its variance. Strata are sampled independently.
-    cells = np.where(samples > 0, weights * shares, 0.0)
-    spread = np.where(samples > 0, weights**2 * shares * (1 - shares) / (samples - 1), 0.0)
-    user, cover = shares.diagonal(), cells.sum(axis=0)
-    producer, own = cells.diagonal() / cover, spread.diagonal()
-    omitted = np.where(np.eye(len(counts), dtype=bool), 0.0, spread).sum(axis=0)
-    variances = [
-        [own.sum()],
-        user * (1 - user) / (samples[:, 0] - 1),
-        ((1 - producer) ** 2 * own + producer**2 * omitted) / cover**2,
-        spread.sum(axis=0) * total**2,
-    ]
-    return np.concatenate([[cells.trace()], user, producer, cover * total]), np.concatenate(variances)
+def _ratio(hits: Array, cases: Array, sizes: Array, weights: Array) -> tuple[Array, Array]:
+    """The share of `cases` that are `hits`, from their counts `[stratum, ratio]`, and its linearised variance."""
+    sizes, weights = np.maximum(sizes, 1), weights / np.maximum(sizes, 1)
+    whole = (weights * cases).sum(axis=0)
+    ratio, misses, others = (weights * hits).sum(axis=0) / whole, cases - hits, sizes - cases
+    # A sample's residual is 1 - ratio, -ratio or 0. Summed over pairs of samples, nothing cancels.
+    pairs = hits * misses + others * (hits * (1 - ratio) ** 2 + misses * ratio**2)
+    return ratio, np.where(weights > 0, weights**2 * pairs / (sizes - 1), 0.0).sum(axis=0) / whole**2
+
+
+def _estimates_and_variances(sample: MapSample, areas: Array) -> tuple[Array, Array]:
+    """In the order of `_METRICS`."""
+    counts, total = sample.counts, areas.sum()
+    sizes, weights = sample.sizes.to_numpy()[:, None], areas[:, None] / total
+    if sample.strata is None:  # a class's user's accuracy needs no stratum but its own
+        hits, observed = np.diag(counts.diagonal()), counts
+        user = _ratio(counts.diagonal()[None], sizes.T, sizes.T, weights.T)
+    else:
+        hits, observed = counts.diagonal(axis1=1, axis2=2), counts.sum(axis=1)
+        user = _ratio(hits, counts.sum(axis=2), sizes, weights)
+    overall = _ratio(hits.sum(axis=1, keepdims=True), sizes, sizes, weights)
+    producer, cover = _ratio(hits, observed, sizes, weights), _ratio(observed, sizes, sizes, weights)
+    estimates, variances = np.hstack([overall, user, producer, (cover[0] * total, cover[1] * total**2)])
+    return estimates, variances
 
 
 def area_adjusted(
-    pred: IntoLabels, valid: IntoLabels, areas: Mapping[Any, float] | pd.Series, *, level: float = 0.95
+    pred: IntoLabels | HasTable,
+    valid: IntoLabels | None = None,
+    areas: Areas | None = None,
+    strata: IntoLabels | None = None,
+    *,
+    classNames: ClassNames | None = None,
+    level: float = 0.95,
 ) -> pd.DataFrame:
-    """A map's accuracy and the true area of each class, from a sample stratified by mapped class.
+    """A map's accuracy and the true area of each class, from a stratified random sample.
 
-    `pred` and `valid` are the mapped and the reference labels, as in `classAcc`, and `areas` maps each mapped
-    class to its area. A cell's share of the map is ``p[i, j] = areas[i] / total * n[i, j] / n[i, :].sum()``.
-    ``overallAcc``, ``userAcc`` and ``prodAcc`` are `classAcc`'s ratios of these shares, and ``area`` is
-    ``total * p[:, j].sum()``. Standard errors follow Olofsson et al. (2014), and the interval is the estimate
-    plus or minus a normal multiple of them.
+    `pred`, `valid` and `classNames` are as in `classAcc`. Without `valid`, `pred` is a matrix of counts whose axis
+    titles say which is the map and which the reference. `strata` has each sample's stratum, by default its mapped
+    class, and `areas` maps each stratum to its area.
 
-    A ratio of nothing is NA. So, with a warning, is any standard error that needs a class with one sample.
+    A sample stands for its stratum's area over the number of samples there. ``overallAcc``, ``userAcc`` and
+    ``prodAcc`` are `classAcc`'s ratios with those weights, and ``area`` is their sum in a reference class. Standard
+    errors follow Olofsson et al. (2014) and Stehman (2014), without the finite population correction, as `areas`
+    need not count pixels. The interval is the estimate plus or minus a normal multiple of them.
+
+    A ratio of nothing is NA. So, with a warning, is any standard error that needs a stratum with one sample.
 
     >>> pred = np.repeat(["bog", "fen"], 50)
     >>> valid = np.repeat(["bog", "fen", "bog", "fen"], [40, 10, 5, 45])
@@ -100,13 +79,14 @@ def area_adjusted(
     6    area    fen      760.0     36.14  689.17  830.83
     """
     multiplier = normal_multiplier(confidence_level(level))
-    table = classAcc(pred, valid, continuous=False).confMatrix
-    given = _read_areas(areas, listed_levels(table.index, "pred", Order.PLAIN))
-    samples = table.sum(axis=1)
-    estimates, variances = _estimates_and_variances(table.to_numpy(), _stratum_areas(given, samples))
-    if single := list(samples.index[samples == 1]):
-        warn(f"area_adjusted(): `pred` has one sample of {listing(single)}, and a standard error needs two.")
-    errors, classes = np.sqrt(variances), len(table)
+    sample = read_sample(pred, valid, strata)
+    estimates, variances = _estimates_and_variances(sample, stratum_areas(areas, sample))
+    if single := [name for name, size in sample.sizes.items() if size == 1]:
+        warn(
+            f"area_adjusted(): `{sample.stratified_by}` has one sample of {listing(single)}, and a standard error "
+            "needs two."
+        )
+    errors, classes = np.sqrt(variances), len(sample.classes)
     numbers = {
         ".estimate": estimates,
         ".std_err": errors,
@@ -115,6 +95,53 @@ def area_adjusted(
     }
     labels = {
         ".metric": Text(_METRICS, np.repeat(range(4), [1, classes, classes, classes])).array(),
-        ".level": Text([*table.index, None], np.append(classes, np.tile(range(classes), 3))).array(),
+        ".level": Text(
+            [*named_classes(sample.classes, classNames), None], np.append(classes, np.tile(range(classes), 3))
+        ).array(),
     }
     return pd.DataFrame(labels | {name: np.where(np.isnan(x), NA, x) for name, x in numbers.items()})
+
+
+@r_arithmetic
+def _with_margins(cells: Array, classes: list[str]) -> pd.DataFrame:
+    cells = np.vstack([cells, cells.sum(axis=0)])
+    hits, mapped = np.append(cells.diagonal(), cells.trace()), cells.sum(axis=1)
+    observed = np.append(cells[-1], mapped[-1])
+    table = pd.DataFrame(cells, pd.Index([*classes, _TOTAL], name="Map"), classes)
+    margins = {_TOTAL: mapped, _USER: hits / mapped, _PRODUCER: hits / observed}
+    return pd.concat([table, pd.DataFrame(margins, table.index)], axis=1).rename_axis(columns="Reference")
+
+
+def error_matrix(
+    pred: IntoLabels | HasTable,
+    valid: IntoLabels | None = None,
+    areas: Areas | None = None,
+    strata: IntoLabels | None = None,
+    *,
+    classNames: ClassNames | None = None,
+) -> pd.DataFrame:
+    """A map's error matrix for a report, with totals and each class's user's and producer's accuracy.
+
+    The arguments are those of `area_adjusted`. Mapped classes are in rows. Without `areas` the cells count samples,
+    and the accuracies are `classAcc`'s; with them the cells are estimated shares of the whole area, and the
+    accuracies are `area_adjusted`'s. In the row of totals both are the overall accuracy. A ratio of nothing is NaN.
+
+    >>> rf.error_matrix(["bog", "bog", "bog", "fen"], ["bog", "bog", "fen", "fen"]).round(2)
+    Reference  bog  fen  Total  User's accuracy  Producer's accuracy
+    Map
+    bog          2    1      3             0.67                 1.00
+    fen          0    1      1             1.00                 0.50
+    Total        2    2      4             0.75                 0.75
+    """
+    sample = read_sample(pred, valid, strata)
+    classes = named_classes(sample.classes, classNames)
+    if clash := [name for name in classes if name in (_TOTAL, _USER, _PRODUCER)]:
+        raise InputError(
+            f"A class is called {clash[0]!r}, as a margin of the table is. Rename it with `classNames`."
+        )
+    if areas is None and strata is None:
+        return _with_margins(sample.counts.astype(np.int64), classes)
+    extents = stratum_areas(areas, sample)
+    weights = extents / extents.sum() / np.maximum(sample.sizes.to_numpy(), 1)
+    shares = weights[:, None] * sample.counts if strata is None else np.tensordot(weights, sample.counts, 1)
+    return _with_margins(shares, classes)
