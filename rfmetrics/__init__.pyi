@@ -6,6 +6,7 @@ from .beyond.gmean import gmean_vec as gmean_vec
 from .files.r.read import read_rdata as read_rdata
 from .files.r.read import read_rds as read_rds
 from .inference.area import area_adjusted as area_adjusted
+from .inference.area import error_matrix as error_matrix
 from .inference.classes import per_class as per_class
 from .inference.comparison import compare as compare
 from .inference.delong import delong as delong
