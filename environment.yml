@@ -13,6 +13,7 @@ dependencies:
   - r-survival
   - r-tidyr
   - r-proc
+  - r-survey
   - r-riskregression
   - r-raster # NPEL.Classification imports it
   - sqlite>=3.46 # rpy2 fails on import with an older one
