@@ -1,10 +1,13 @@
-"""How often 95% intervals hold the true value, in seeded simulations of 500 rows.
+"""How often 95% intervals hold the true value, and tests reject a true null, in seeded simulations of 500 rows.
 
-python benchmarks/interval_coverage.py [SIMULATIONS]
+python benchmarks/interval_coverage.py [SIMULATIONS [PART ...]]
+
+The parts are usual, comparisons, maps and conservative.
 """
 
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from statistics import NormalDist
@@ -33,6 +36,14 @@ HIT_RATES = {
 }
 # With about 25 events, these often give a sensitivity of 1.
 RARE_EVENT_SHARE, HIGH_HIT_RATES = 0.05, (0.9, 0.95, 0.99)
+
+# Each model's shift. The twin is as good as the reference, so their difference is a true null.
+MODELS, SHARED_NOISE = {"reference": SHIFT, "twin": SHIFT, "better": 1.5}, 0.6
+
+# The strata are an older map's classes: the share of each class in each, and the new map's chances in each class.
+STRATUM_AREAS, STRATUM_SIZES = np.array([500.0, 300, 150, 50]), np.array([175, 125, 100, 100])
+COVER = np.array([[0.7, 0.2, 0.1], [0.2, 0.6, 0.2], [0.1, 0.2, 0.7], [0.3, 0.3, 0.4]])
+MAPPED_AS = np.array([[0.8, 0.1, 0.1], [0.15, 0.7, 0.15], [0.1, 0.15, 0.75]])
 
 CLASSES = "truth", "predicted"
 COUNTED = {"case_weights": "count", "weights_are": "frequency"}
@@ -92,6 +103,40 @@ def banded_auc() -> float:
     return float(events @ (others.cumsum() - others / 2))
 
 
+def comparisons(random: np.random.Generator, seed: int) -> Iterator[Trial]:
+    event = random.random(ROWS) < EVENT_SHARE
+    shared, data = random.normal(size=ROWS), pd.DataFrame({"truth": pd.Categorical(event, [True, False])})
+    data["amount"], models = 0.0, {name: name for name in MODELS}
+    noises = {
+        name: SHARED_NOISE * shared + random.normal(0, (1 - SHARED_NOISE**2) ** 0.5, ROWS) for name in MODELS
+    }
+    scores = {name: shift * event + noises[name] for name, shift in MODELS.items()}
+    classes = {name: pd.Categorical(scores[name] > x / 2, [True, False]) for name, x in MODELS.items()}
+    fits = {name: noises[name] / shift for name, shift in MODELS.items()}
+    for metric, truth, columns, value in (
+        (ys.roc_auc, "truth", scores, lambda shift: NormalDist().cdf(shift / 2**0.5)),
+        (ys.accuracy, "truth", classes, lambda shift: NormalDist().cdf(shift / 2)),
+        (ys.rmse, "amount", fits, lambda shift: 1 / shift),
+    ):
+        for method in "percentile", "bca":
+            compared = rf.compare(metric, seed=seed, method=method)
+            table = compared(data.assign(**columns), truth, models=models, reference="reference")
+            for row, name in enumerate(table[".model"]):
+                difference = value(MODELS[name]) - value(SHIFT)
+                yield f"compare {metric.__name__}, {name}, {method}", table[row:], difference
+
+
+def maps(random: np.random.Generator, seed: int) -> Iterator[Trial]:
+    chances = COVER[:, None, :] * MAPPED_AS.T  # [stratum, mapped, reference]
+    counts = random.multinomial(STRATUM_SIZES, chances.reshape(len(COVER), -1))
+    strata, pred, valid = (axis.ravel().repeat(counts.ravel()) for axis in np.indices(chances.shape))
+    table = rf.area_adjusted(pred, valid, dict(enumerate(STRATUM_AREAS)), strata)
+    cells = np.tensordot(STRATUM_AREAS, chances, 1)
+    hits, cover = cells.diagonal(), cells.sum(axis=0)
+    for row, truth in enumerate([hits.sum() / cells.sum(), *hits / cells.sum(axis=1), *hits / cover, *cover]):
+        yield f"{table['.metric'][row]}{f' of class {(row - 1) % 3}' * (row > 0)}", table[row:], truth
+
+
 def conservative_intervals(random: np.random.Generator, seed: int) -> Iterator[Trial]:
     for name, rates in HIT_RATES.items():
         data, gap = decisions(random, rates, EVENT_SHARE), np.ptp(rates)
@@ -115,24 +160,32 @@ def conservative_intervals(random: np.random.Generator, seed: int) -> Iterator[T
 
 
 def coverage(intervals: Callable[[np.random.Generator, int], Iterator[Trial]], count: int) -> pd.Series:
-    held = [
-        {
-            name: table[".lower"][0] <= truth <= table[".upper"][0]
-            for name, table, truth in intervals(np.random.default_rng(seed), seed)
-        }
-        for seed in trange(count, disable=None, leave=False)
-    ]
+    """Where the true difference is 0, also the share of p-values that let it stand: 1 minus the test's size."""
+    held: defaultdict[str, list[bool]] = defaultdict(list)
+    for seed in trange(count, disable=None, leave=False):
+        for name, table, truth in intervals(np.random.default_rng(seed), seed):
+            row = table.iloc[0]
+            held[name].append(row[".lower"] <= truth <= row[".upper"])
+            if truth == 0 and ".p_value" in row:
+                held[f"{name}: p >= 0.05"].append(row[".p_value"] >= 0.05)
     return pd.DataFrame(held).mean().sort_index()
 
 
+#: Each part's trials, and the highest share that it may have.
+PARTS = {
+    "usual": (usual_intervals, HIGHEST),
+    "comparisons": (comparisons, HIGHEST),
+    "maps": (maps, HIGHEST),
+    "conservative": (conservative_intervals, 1),
+}
+
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else SIMULATIONS
+    count, outside = int(sys.argv[1]) if len(sys.argv) > 1 else SIMULATIONS, []
     warnings.filterwarnings("ignore", "Up to .* resamples leave", rf.MetricWarning)
-    usual, conservative = coverage(usual_intervals, count), coverage(conservative_intervals, count)
-    for name, share in [*usual.items(), *conservative.items()]:
-        print(f"{name:50}{share:7.2%}")
+    for intervals, highest in [PARTS[part] for part in sys.argv[2:] or PARTS]:
+        for name, share in coverage(intervals, count).items():
+            print(f"{name:62}{share:7.2%}")
+            if not LOWEST <= share <= highest:
+                outside.append(f"{name} is outside {LOWEST:.0%} to {highest:.0%}")
     print(f"{count:,} simulations; chance alone moves a share by about {(0.95 * 0.05 / count) ** 0.5:.1%}")
-    if not usual.between(LOWEST, HIGHEST).all():
-        sys.exit(f"a share is outside {LOWEST:.0%} to {HIGHEST:.0%}")
-    if (conservative < LOWEST).any():
-        sys.exit(f"a conservative method's share is below {LOWEST:.0%}")
+    sys.exit("\n".join(outside) or None)
