@@ -129,9 +129,8 @@ class Resampling:
             def limits_at(levels: Array) -> Array:
                 own, *theirs = of_models(levels)
                 lower, upper = own - theirs[0][::-1] if theirs else own
-                return np.array(
-                    [np.minimum(lower, estimates), np.maximum(upper, estimates)]
-                )  # despite rounding
+                # It holds the estimate, despite rounding.
+                return np.array([np.minimum(lower, estimates), np.maximum(upper, estimates)])
 
             found = limits_at(np.array([self.level]))
             if not rivals:
