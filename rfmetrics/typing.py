@@ -94,13 +94,18 @@ class _Polars(Protocol):
     def get_column_index(self, name: str) -> int: ...
 
 
+class LazyPolars(Protocol):
+    @property
+    def sink_parquet(self) -> object: ...
+
+
 PolarsT = TypeVar("PolarsT", bound=_Polars)
 DataT_contra = TypeVar("DataT_contra", contravariant=True)
 Arguments = ParamSpec("Arguments")
 
 
-class FrameForm(Protocol[DataT_contra, Arguments]):  # type: ignore[misc]  # mypy misjudges the variance
-    """A Polars frame in gives a Polars frame out; any other gives pandas'."""
+class FrameForm(Protocol[DataT_contra, Arguments]):
+    """A Polars frame or LazyFrame in gives a Polars frame out; any other gives pandas'."""
 
     __name__: str
     direction: Direction | None
@@ -108,6 +113,10 @@ class FrameForm(Protocol[DataT_contra, Arguments]):  # type: ignore[misc]  # myp
 
     @overload
     def __call__(self, data: PolarsT, *args: Arguments.args, **kwargs: Arguments.kwargs) -> PolarsT: ...
+    @overload
+    def __call__(
+        self, data: LazyPolars, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> "pl.DataFrame": ...
     @overload
     def __call__(
         self, data: DataT_contra, *args: Arguments.args, **kwargs: Arguments.kwargs

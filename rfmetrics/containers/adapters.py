@@ -60,9 +60,7 @@ def frame_and_keys(data: Any, by: object, vectors: str | None = None) -> tuple[F
     if vectors is not None and (isinstance(data, list | tuple) or hasattr(kind, "__array__")):
         raise InputError(f"`data` is a {kind.__name__}, not a frame. For vectors use {vectors}().")
     fix = "Put vectors in one, as in pd.DataFrame({'truth': y, 'estimate': yhat}), and name its columns."
-    if hasattr(data, "collect"):
-        fix = "Call .collect() first."
-    elif "GroupBy" in kind.__name__:
+    if "GroupBy" in kind.__name__:
         fix = "Pass the frame itself, and name its keys as `by`."
     raise InputError(f"`data` must be a pandas, Polars, Arrow or Dask frame, not a {kind.__name__}. {fix}")
 
@@ -80,6 +78,10 @@ def _find_frame_adapter(kind: type) -> Callable[[Any], Frame] | None:
         return from_pandas.PandasFrame
     if library == "dask" and "DataFrame" in bases:
         return from_dask.dask_frame
+    if library == "polars" and "LazyFrame" in bases:
+        from rfmetrics.containers.from_lazy import LazyPolarsFrame
+
+        return LazyPolarsFrame
     if library in ("polars", "pyarrow") and bases & {"DataFrame", "Table", "RecordBatch"}:
         from rfmetrics.containers import from_arrow
 

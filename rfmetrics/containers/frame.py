@@ -1,6 +1,6 @@
 """A table of named columns, whatever holds it."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,7 +38,7 @@ class Frame:
     """`names` are the columns'; `numbered` marks those that are only pandas' default 0, 1, 2, ..."""
 
     names: Sequence[Hashable]
-    numbered = False
+    numbered = is_lazy = False
 
     @property
     def layout(self) -> Layout:
@@ -52,6 +52,9 @@ class Frame:
 
     def _count(self, name: Hashable) -> int:
         return self.names.count(name)
+
+    def expect(self, names: Iterable[object]) -> None:
+        """Tell a frame that `is_lazy` which columns will be read. What names none is ignored."""
 
     def column(self, name: object, argument: str) -> Column:
         """The column that an argument names. The rows of one frame pair, so it has no layout."""

@@ -22,23 +22,21 @@ _PARTS_OF_A_MODEL = ("estimate", "columns")
 Model = ColumnRange | Mapping[str, ColumnRange] | Mapping[float, Name]
 
 
-def model_source(
-    argument: str,
+def model_sources(
+    models: Mapping[str, tuple[Sequence[object], object]],
     data: object,
     truth: object,
-    columns: Sequence[object],
-    estimate: object,
     weights: object,
     by: object,
-) -> Source:
-    """The columns of one model. An unknown one is blamed on the `argument` that named it."""
-    frame, _ = frame_and_keys(data, by)
-    for item in columns if estimate is None else (*columns, estimate):
-        if not isinstance(item, Mapping):
-            frame.listed(item, argument)
-    return source_of(
-        data, frame.checked(truth, "truth") if truth is None else truth, columns, estimate, weights, by
-    )
+) -> list[Source]:
+    """A source for each model's columns and estimate. An unknown one is blamed on the argument that named it."""
+    frame, keys = frame_and_keys(data, by)
+    for argument, (columns, estimate) in models.items():
+        for item in columns if estimate is None else (*columns, estimate):
+            if not isinstance(item, Mapping):
+                frame.listed(item, argument)
+    truth = frame.checked(truth, "truth") if truth is None else truth
+    return [source_of(frame, truth, *model, weights, keys) for model in models.values()]
 
 
 class Comparison(Resampling):
@@ -62,10 +60,9 @@ class Comparison(Resampling):
     ) -> Table:
         members = self.metric_set.members(options)
         given = _by_argument(first, second, models, reference)
-        sources = [
-            model_source(name, data, truth, *self._columns_of(model, name), case_weights, by)
-            for name, model in given.items()
-        ]
+        columns = {name: self._columns_of(model, name) for name, model in given.items()}
+        sources = model_sources(columns, data, truth, case_weights, by)
+        sources[0].frame.expect([strata, clusters])
         each = [read_cases(source, members, weights_are) for source in sources]
         require_in_memory(each[0].plans[0].rows, "a comparison resamples rows")
         plans = on_shared_rows({name: own.plans for name, own in zip(given, each, strict=True)})

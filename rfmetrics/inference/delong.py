@@ -11,7 +11,7 @@ from rfmetrics.containers.column import Column, Order, occurring
 from rfmetrics.engine import Plan, prepare
 from rfmetrics.engine.source import PartitionedSource, Source
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.comparison import model_source, on_shared_rows
+from rfmetrics.inference.comparison import model_sources, on_shared_rows
 from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError, listing, warn
@@ -141,7 +141,7 @@ def delong(
     if second is None and alternative != "two.sided":
         raise InputError("`alternative` is for the test of two models. Name a `second`, or leave it out.")
     models = {"first": first} if second is None else {"first": first, "second": second}
-    sources = [model_source(name, data, truth, (model,), None, None, by) for name, model in models.items()]
+    sources = model_sources({name: ((model,), None) for name, model in models.items()}, data, truth, None, by)
     plans = []
     for name, source in zip(models, sources, strict=True):
         if isinstance(source, PartitionedSource):

@@ -46,6 +46,7 @@ class Bootstrap(Resampling):
         **options: object,
     ) -> Table:
         source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
+        source.frame.expect([strata, clusters])
         cases = read_cases(source, self.metric_set.members(options), weights_are)
         samples, estimates = samples_of(cases, source, strata, clusters), cases.estimates()
         more = self.interval_columns(cases.plans, estimates, samples)

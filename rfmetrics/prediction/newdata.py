@@ -49,6 +49,7 @@ def read_columns(frame: Frame, variables: Sequence[Variable], argument: str) -> 
             f"`{argument}` lacks {listing(absent)}, which the forest was grown on. It has {listing(frame.names)}. "
             "Add or rename the columns."
         )
+    frame.expect(x.name for x in variables)
     is_plain = len(present) == len(frame.names) and not any(x.levels for x in variables)
     # For a few rows, one matrix is far quicker.
     if is_plain and len(variables) > 2 and (cells := frame.matrix()) is not None:

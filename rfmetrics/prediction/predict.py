@@ -82,6 +82,7 @@ def predict(
 
 
 def _of_frame(model: Model, forest: ForestResult, frame: Frame, na_action: str, perf_type: str) -> Forest:
+    frame.expect(y.name for y in model.responses)
     columns = read_columns(frame, model.predictors, "newdata")
     labelled = all(y.name in frame.names for y in model.responses)
     outcomes = read_columns(frame, model.responses, "newdata") if labelled else []

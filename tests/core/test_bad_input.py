@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 
 import rfmetrics as rf
@@ -80,7 +79,6 @@ REFUSALS = [
     (lambda: ys.accuracy(HPC, "obs"), "`estimate` missing Give"),
     (lambda: ys.accuracy(HPC, HPC.obs, HPC.pred), "`truth` not values Add"),
     (lambda: ys.rmse([1, 2], "y", "e"), "`data` list _vec"),
-    (lambda: ys.rmse(pl.LazyFrame({"y": [1]}), "y", "y"), "`data` .collect()"),
     (lambda: ys.accuracy(HPC[["obs", "obs", "pred"]], "obs", "pred"), "`truth` more than one Rename"),
     (lambda: ys.accuracy(HPC.groupby("Resample"), "obs", "pred", by="obs"), "`by` already grouped"),
     (lambda: ys.accuracy(HPC.groupby(HPC.VF > 0.5), "obs", "pred"), "`data` Group by columns"),
