@@ -9,7 +9,8 @@ from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.engine import Call, Plan
 from rfmetrics.engine.source import Source, source_of
 from rfmetrics.engine.table import Labelled, tidy_table
-from rfmetrics.inference.frequencies import WeightsAre, read_cases, without_truth
+from rfmetrics.engine.weights import WeightsAre
+from rfmetrics.inference.frequencies import read_cases, without_truth
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import require_in_memory, samples_of
 from rfmetrics.rbase.conditions import InputError, listing, nearest, warn

@@ -5,7 +5,8 @@ from typing import overload
 import pandas as pd
 
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.frequencies import WeightsAre, read_cases
+from rfmetrics.engine.weights import WeightsAre
+from rfmetrics.inference.frequencies import read_cases
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import samples_of
 from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names, PolarsT, Table

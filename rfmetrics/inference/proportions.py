@@ -26,13 +26,6 @@ def exact_limits(call: Call, rows: Rows, design: Design, estimates: Array, level
     return np.select([none, every], [np.outer([0, 1], reach), 1 - np.outer([1, 0], reach)], np.nan)
 
 
-def score_limits(shares: Array, trials: Array, multiplier: Array) -> Array:
-    """Wilson's limits: the proportions from which these lie `multiplier` standard errors away."""
-    pull = multiplier**2 / trials
-    reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    return np.asarray((shares + pull / 2 + np.array([-reach, reach])) / (1 + pull))
-
-
 def effective_trials(metric: Metric, call: Call, rows: Rows, design: Design) -> Array:
     """`[group, class]`: how many equal, independent trials are worth as much as those of the `metric`.
 

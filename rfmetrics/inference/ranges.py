@@ -16,8 +16,9 @@ from rfmetrics.engine import Call, Plan
 from rfmetrics.inference import limits
 from rfmetrics.inference.designs import Design
 from rfmetrics.inference.one_class import OfOneClass
-from rfmetrics.inference.proportions import ROUNDING, effective_trials, score_limits
+from rfmetrics.inference.proportions import ROUNDING, effective_trials
 from rfmetrics.inference.replicates import GroupRun, score_counts
+from rfmetrics.summaries.binomial import score_limits
 from rfmetrics.summaries.moments import Moments, moments_of_lines
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.yardstick.fairness import Compared, InSubgroups, widest_range
