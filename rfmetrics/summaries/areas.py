@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rfmetrics.summaries.bands import scores_of
+from rfmetrics.summaries.confusion import CountClasses
 from rfmetrics.summaries.ranking import Ranking, Scored, Steps
-from rfmetrics.summaries.requests import Deferred, Request
+from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 
 # The mean height of a curve over a step, which the step's positives multiply.
@@ -73,9 +76,7 @@ class Contrast(NamedTuple):
         return np.flatnonzero(kept)
 
     def _scores(self, rows: Rows) -> Array:
-        return np.ascontiguousarray(
-            rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive]
-        )
+        return np.ascontiguousarray(scores_of(rows, self.positive))
 
     def select(self, rows: Rows, keep_weightless: bool = False) -> Scored:
         rows = rows.complete(numbers=not self.finite_only)
@@ -125,6 +126,50 @@ class RankedArea(Request):
 
 def _stacked(areas: Sequence[Area]) -> Area:
     return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
+
+
+@dataclass(frozen=True)
+class PartialArea(Request):
+    """The ROC area of one of two classes from a `low` to a `high` specificity, or sensitivity. NaN without both."""
+
+    event: int
+    low: float
+    high: float
+    over_sensitivity: bool
+
+    needs_rows = False
+
+    def of(self, rows: Rows) -> Values:
+        sides = summarise(rows, [CountClasses()])[0].counts
+        divisors = np.where(sides > 0, sides, 1.0)
+        if rows.group_shape:  # a height knows nothing of groups, so the weights turn their counts into rates
+            contrast, totals = Contrast(self.event, class_weights=1 / divisors), np.ones(2)
+        else:
+            contrast, totals = Contrast(self.event), divisors
+        height = _within_sensitivity if self.over_sensitivity else _within_specificity
+        positives, negatives = totals[self.event], totals[1 - self.event]
+        area = contrast_area(rows, contrast, partial(height, self.low, self.high, positives, negatives))
+        return np.where((sides > 0).all(axis=-1), area.total / positives, np.nan)[()]
+
+
+def _within_specificity(low: float, high: float, positives: float, negatives: float, steps: Steps) -> Array:
+    """How much of the range lies at or past a step, on average: a tie moves along it."""
+    least, most = (1 - high) * negatives, (1 - low) * negatives
+    start = steps.fp_above.clip(least, most)
+    height = most - start
+    if steps.fp is not steps.fp_above:
+        end, run = steps.fp.clip(least, most), steps.fp - steps.fp_above
+        lost = (end - start) * ((end - start) / 2 + np.maximum(steps.fp - most, 0))
+        height -= np.divide(lost, run, out=np.zeros_like(run), where=run > 0)
+    return np.asarray(height / negatives)
+
+
+def _within_sensitivity(low: float, high: float, positives: float, negatives: float, steps: Steps) -> Array:
+    """The share of a step that is in the range, times the specificity in the middle of that share."""
+    start, end = (tp.clip(low * positives, high * positives) for tp in (steps.tp_above, steps.tp))
+    rise = steps.tp - steps.tp_above
+    middle = steps.fp_above + (steps.fp - steps.fp_above) * ((start + end) / 2 - steps.tp_above) / rise
+    return np.where(end > start, (end - start) / rise * (1 - middle / negatives), 0.0)
 
 
 class Tally(NamedTuple):

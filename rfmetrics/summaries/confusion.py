@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfmetrics.summaries.bands import reached, scores_of
 from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.requests import Mergeable
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -169,10 +170,10 @@ class CountMissing(Mergeable):
 
 
 @dataclass(frozen=True)
-class CountAtThresholds(Mergeable):
-    """`[..., threshold, side]`: the weight of the rest, and of class `positive`, scoring at or above it.
+class CountBetween(Mergeable):
+    """`[..., band, side]`: the weight of the rest, and of class `positive`, that reaches so many thresholds.
 
-    The thresholds ascend, and a row for minus infinity comes before theirs.
+    The thresholds ascend, and a score reaches one that it equals.
     """
 
     thresholds: tuple[float, ...]
@@ -183,11 +184,29 @@ class CountAtThresholds(Mergeable):
 
     def of(self, rows: Rows) -> Counts:
         rows = rows.complete()
-        scores = rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, self.positive]
-        reached = np.searchsorted(self.thresholds, scores, side="right")
+        band = reached(np.array(self.thresholds), scores_of(rows, self.positive))
         bands = len(self.thresholds) + 1
-        counts = count_cells(rows, _combine(reached, rows.truth == self.positive, 2), 2 * bands)
-        return Counts(counts.reshape(*rows.group_shape, bands, 2)[..., ::-1, :].cumsum(axis=-2)[..., ::-1, :])
+        counts = count_cells(rows, _combine(band, rows.truth == self.positive, 2), 2 * bands)
+        return Counts(counts.reshape(*rows.group_shape, bands, 2))
+
+
+class CountAtThresholds(CountBetween):
+    """`[..., threshold, side]`: the weight at or above each threshold, after a row for minus infinity."""
+
+    def of(self, rows: Rows) -> Counts:
+        return Counts(_from_the_top(super().of(rows).counts))
+
+
+def _from_the_top(bands: Array) -> Array:
+    return bands[..., ::-1, :].cumsum(axis=-2)[..., ::-1, :]
+
+
+def confusion_at_thresholds(bands: Array, positive: int) -> Confusion:
+    """From the counts of `CountBetween`, a table for each group and threshold, all on one axis."""
+    # Each side has a sum of its own: total minus the other would lose a light row beside heavy ones.
+    table = np.stack([bands.cumsum(axis=-2)[..., :-1, :], _from_the_top(bands)[..., 1:, :]], axis=-1)
+    table = table.reshape(-1, 2, 2)
+    return Confusion(table if positive else table[:, ::-1, ::-1])
 
 
 CONFUSION = CountConfusion()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rfmetrics.containers.frame import Text
-from rfmetrics.engine import Call, Metric
+from rfmetrics.engine import Call, Metric, Plan
 from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import PROB
@@ -43,10 +43,15 @@ def roc_columns(points: Points) -> Curve:
     return points.group, columns
 
 
+def threshold_grid(thresholds: object) -> Array:
+    """Each once, ascending."""
+    return np.unique(as_numbers(thresholds, "thresholds", logical=False).astype(np.float64))
+
+
 def _roc(call: Call, rows: Rows, positive: int) -> Curve:
     if call.options["thresholds"] is None:
         return roc_columns(Points.of(tally(Contrast(positive).select(rows)), rows.n_groups))
-    grid = np.unique(as_numbers(call.options["thresholds"], "thresholds", logical=False).astype(np.float64))
+    grid = threshold_grid(call.options["thresholds"])
     if not ((grid >= 0) & (grid <= 1)).all():
         raise InputError("`thresholds` must all lie between 0 and 1. Remove the others.")
     (reached,) = summarise(rows, [CountAtThresholds(tuple(grid.tolist()), positive)])
@@ -93,6 +98,15 @@ def _check_classes(call: Call, rows: Rows, positives: list[int]) -> None:
     call.warn_if(weights[..., positives] == 0, NO_EVENTS)
 
 
+def refuse_missing(plan: Plan) -> None:
+    """A curve has no single value that could be NA, as `na_rm` False asks."""
+    if plan.keeps_missing:
+        missing = summarise(plan.rows, [MISSING])[0].counts > 0
+        plan.call.refuse_if(
+            missing, "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
+        )
+
+
 @r_arithmetic
 def _curve(
     metric: Metric,
@@ -105,14 +119,11 @@ def _curve(
     **options: object,
 ) -> Table:
     source = source_of(data, truth, columns, None, case_weights, by)
-    ((call, rows, _, keeps_missing),) = source.plans([(metric, options)])
+    (plan,) = source.plans([(metric, options)])
+    call, rows = plan.call, plan.rows
     if rows.n_groups == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
-    if keeps_missing:
-        missing = summarise(rows, [MISSING])[0].counts > 0
-        call.refuse_if(
-            missing, "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
-        )
+    refuse_missing(plan)
     levels = call.levels.names
     positives = [call.event] if call.estimator == "binary" else list(range(len(levels)))
     _check_classes(call, rows, positives)
