@@ -1,8 +1,17 @@
 # The public names. Each is imported on first use, by __init__.py.
 
 from . import yardstick as yardstick
+from .beyond.calibration import calibration_curve as calibration_curve
+from .beyond.calibration import calibration_intercept as calibration_intercept
+from .beyond.calibration import calibration_intercept_vec as calibration_intercept_vec
+from .beyond.calibration import calibration_slope as calibration_slope
+from .beyond.calibration import calibration_slope_vec as calibration_slope_vec
 from .beyond.gmean import gmean as gmean
 from .beyond.gmean import gmean_vec as gmean_vec
+from .beyond.partial_auc import partial_auc as partial_auc
+from .beyond.partial_auc import partial_auc_vec as partial_auc_vec
+from .beyond.thresholds import decision_curve as decision_curve
+from .beyond.thresholds import threshold_perf as threshold_perf
 from .files.r.read import read_rdata as read_rdata
 from .files.r.read import read_rds as read_rds
 from .inference.area import area_adjusted as area_adjusted

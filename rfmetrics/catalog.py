@@ -1,6 +1,9 @@
 """Every metric. Sets, the command line, the reference, parity and the invariant tests read this."""
 
+import rfmetrics.beyond.calibration
 import rfmetrics.beyond.gmean
+import rfmetrics.beyond.partial_auc
+import rfmetrics.beyond.thresholds
 import rfmetrics.npel
 import rfmetrics.rfsrc.concordance
 import rfmetrics.rfsrc.imbalanced

@@ -78,7 +78,7 @@ ColumnRange: TypeAlias = Names | slice
 #: The column of predictions; in a set or for quantiles, that of each kind or level.
 Estimate: TypeAlias = Name | Mapping[str, Name] | Mapping[float, Name]
 
-Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
+Direction: TypeAlias = Literal["maximize", "minimize", "zero", "one"]
 Average: TypeAlias = Literal["binary", "macro", "macro_weighted"]
 ClassEstimator: TypeAlias = Literal[Average, "micro"]
 RocEstimator: TypeAlias = Literal[Average, "hand_till"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rfmetrics.summaries.areas import Area, Contrast, Height, RankedArea
+from rfmetrics.summaries.areas import Area, Contrast, Height, PartialArea, RankedArea
 from rfmetrics.summaries.blocks import dot
 from rfmetrics.summaries.pairwise import CountUsable, HandTill
 from rfmetrics.summaries.ranking import Ranking, Steps
@@ -62,7 +62,7 @@ class Reweighted(Deferred):
 def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
     answers: dict[Request, Any] = {}
     for request in requests:
-        if isinstance(request, RankedArea | HandTill):
+        if isinstance(request, RankedArea | PartialArea | HandTill):
             answers[request] = request.of(rows)
         elif isinstance(request, CountUsable) and not request.weighted:
             # A row counts as often as it is drawn.

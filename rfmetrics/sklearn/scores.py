@@ -123,6 +123,8 @@ def _class_sizes(data: Data) -> Array:
 
 
 def _signed(metric: Metric, values: Values) -> Values:
+    if metric.direction == "one":
+        return -abs(values - 1)
     if metric.direction == "zero":
         return -abs(values)
     return values if metric.direction == "maximize" else -values

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeAlias, get_args
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from rfmetrics.typing import Direction
 from rfmetrics.yardstick.estimators import MACRO, Estimators, settle_ordered
 from rfmetrics.yardstick.own_function import OwnFunction, as_given, needs
 
-DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
+DIRECTIONS: tuple[Direction, ...] = ("maximize", "minimize", "zero")
 Range: TypeAlias = Sequence[float] | None
 _CENSORING = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
 

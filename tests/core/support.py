@@ -65,6 +65,7 @@ THRESHOLDS = {
     "inference.proportions.CELLS_PER_BATCH": 4,
     "inputs.encoding._HEAD": 2,
     "inputs.encoding._WIDEST_DIRECT_RANGE": 4,
+    "summaries.bands._SHORT": 2,
     "summaries.blocks.BLOCK": 8,
     "summaries.blocks.THREADED_FROM": 1,
     "summaries.blocks._LONGEST_BLAS_CALL": 4,
