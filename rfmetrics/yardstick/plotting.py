@@ -21,8 +21,9 @@ def autoplot(
 ) -> Any:
     """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
 
-    A curve gets a panel for each class and a line for each group; several panels are an array of axes. A
-    confusion matrix is drawn as `type` "mosaic" (the default) or "heatmap". `ax` is where to draw.
+    A curve gets a panel for each class and a line for each group; several panels are an array of axes.
+    `threshold_perf` gets a line for each metric or, with groups, a panel. A confusion matrix is drawn as
+    `type` "mosaic" (the default) or "heatmap". `ax` is where to draw.
 
     >>> ys.autoplot(ys.roc_curve(ys.two_class_example, "truth", "Class1")).get_xlabel()
     '1 - specificity'

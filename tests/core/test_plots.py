@@ -44,7 +44,7 @@ def test_classes_get_panels_and_groups_get_lines_of_one_colour_throughout(librar
     assert [ax.get_title() for ax in axes] == SPEEDS
     colours = {tuple(line.get_color() for line in ax.lines) for ax in axes}
     assert [len(set(panel)) for panel in colours] == [10]
-    assert texts(axes[-1].get_legend().get_texts()) == sorted(set(HPC.Resample))
+    assert texts(axes[-1].figure.legends[0].get_texts()) == sorted(set(HPC.Resample))
 
 
 def test_the_heatmap_has_predictions_in_rows():
@@ -74,7 +74,7 @@ def test_labels_are_not_read_as_mathematics_or_hidden():
     labels = ["$\\nonsense$", "_b", "c"]
     frame = pd.DataFrame({"y": rf.factor(labels * 2, labels), "g": np.repeat(labels[:2], 3), "p": 1 / 3})
     axes = ys.autoplot(ys.roc_curve(frame, "y", "p", "p", "p", by="g"))
-    assert len(axes[-1].get_legend().get_texts()) == 2
+    assert len(axes[-1].figure.legends[0].get_texts()) == 2
     for ax in axes[0], ys.autoplot(ys.conf_mat(frame, "y", "y")):
         ax.figure.canvas.draw()
 
