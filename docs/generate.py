@@ -61,7 +61,7 @@ def needs_all_rows(metric: Metric) -> bool:
         return True
     if metric.formula is None:
         return False
-    classes = 2 if metric.name == "get_pr_auc" else 3
+    classes = 2 if metric.two_classes else 3
     labels = rf.factor(range(classes), ordered=True)
     truth = np.arange(classes) if metric.kind.name == "numeric" else labels
     data = metric.kind.read(truth, np.eye(classes) if metric.kind.takes_columns else truth)

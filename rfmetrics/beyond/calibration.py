@@ -74,13 +74,23 @@ def _fitted(name: str, slope: bool) -> Metric:
     needs, formula = partial(_needs, slope), partial(_coefficient, slope)
     settle = partial(settle_probabilities, event_matters=not slope)
     return Metric(
-        name, PROB, "one" if slope else "zero", (-np.inf, np.inf), needs, formula, settle, "rfmetrics"
+        name,
+        PROB,
+        "one" if slope else "zero",
+        (-np.inf, np.inf),
+        needs,
+        formula,
+        settle,
+        "rfmetrics",
+        two_classes=True,
     )
 
 
 CALIBRATION_SLOPE = _fitted("calibration_slope", slope=True)
 CALIBRATION_INTERCEPT = _fitted("calibration_intercept", slope=False)
-CALIBRATION_CURVE = Metric("calibration_curve", PROB, settle=settle_probabilities, package="rfmetrics")
+CALIBRATION_CURVE = Metric(
+    "calibration_curve", PROB, settle=settle_probabilities, package="rfmetrics", two_classes=True
+)
 
 
 @CALIBRATION_SLOPE.frame_form

@@ -64,7 +64,15 @@ def _partial_auc(call: Call, area: Values) -> Values:
 
 
 PARTIAL_AUC = Metric(
-    "partial_auc", PROB, "maximize", (0, 1), _needs, _partial_auc, settle_scores, "rfmetrics"
+    "partial_auc",
+    PROB,
+    "maximize",
+    (0, 1),
+    _needs,
+    _partial_auc,
+    settle_scores,
+    "rfmetrics",
+    two_classes=True,
 )
 
 

@@ -51,8 +51,10 @@ def _settle(name: str, data: Data, options: Options) -> Settled:
     return (settle_probabilities if options["thresholds"] is None else settle_scores)(name, data, options)
 
 
-THRESHOLD_PERF = Metric("threshold_perf", PROB, settle=_settle, package="rfmetrics")
-DECISION_CURVE = Metric("decision_curve", PROB, settle=settle_probabilities, package="rfmetrics")
+THRESHOLD_PERF = Metric("threshold_perf", PROB, settle=_settle, package="rfmetrics", two_classes=True)
+DECISION_CURVE = Metric(
+    "decision_curve", PROB, settle=settle_probabilities, package="rfmetrics", two_classes=True
+)
 
 
 def _grid(plan: Plan) -> Array:

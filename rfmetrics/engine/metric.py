@@ -48,6 +48,8 @@ class Metric:
     weights_repeat_rows: bool = True
     #: Whether the result depends on the order of the rows.
     ordered_rows: bool = False
+    #: Whether it has a value for two classes only.
+    two_classes: bool = False
     #: Whether swapping the truth and the estimate changes nothing.
     transposable: bool = False
     #: Whether the formula sees to `na_rm` itself, as a missing value need not cost its whole row.

@@ -80,7 +80,9 @@ def _read(truth: IntoLabels, yhat: IntoScores) -> tuple[Data, int] | None:
     return data, positive
 
 
-@Metric("get_pr_auc", PROB, "maximize", (0, 1), _needs, _model_area, _settle, PACKAGE).public
+@Metric(
+    "get_pr_auc", PROB, "maximize", (0, 1), _needs, _model_area, _settle, PACKAGE, two_classes=True
+).public
 def get_pr_auc(truth: IntoLabels, yhat: IntoScores) -> Array:
     """The area under the precision-recall curve, then the share of positives. Mirrors ``get.pr.auc()``.
 

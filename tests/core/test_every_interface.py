@@ -188,7 +188,8 @@ def scored(subject, function, **weights):
 
 
 def as_score(subject, values):
-    return {"maximize": values, "minimize": -values, "zero": -abs(values)}[subject.record.direction]
+    scores = {"maximize": values, "minimize": -values, "zero": -abs(values), "one": -abs(values - 1)}
+    return scores[subject.record.direction]
 
 
 def by_fold(subject, weighted=False):

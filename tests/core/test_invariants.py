@@ -73,7 +73,7 @@ class Subject:
 def subjects(metric):
     if metric.kind.name == "numeric":
         return [Subject(metric, 0)]
-    if metric.name == "get_pr_auc":
+    if metric.two_classes:
         return [Subject(metric, 2)]
     if "estimator" not in metric.options:
         return [Subject(metric, 2), Subject(metric, 5)]
@@ -237,7 +237,7 @@ def test_every_kind_of_vector_gives_the_same_and_is_left_as_it_was(subject):
 def test_a_set_equals_its_members_after_pickling_too(classes, by):
     frame = with_gaps(FRAMES[classes])
     members = [Subject(m, classes) for m in SCALAR if (m.kind.name == "numeric") == (classes == 0)]
-    members = [s for s in members if (len(s.columns) == 1 if classes == 2 else s.metric.name != "get_pr_auc")]
+    members = [s for s in members if (len(s.columns) == 1 if classes == 2 else not s.metric.two_classes)]
     members.sort(key=lambda subject: subject.metric.kind.rank)
     together = pickle.loads(pickle.dumps(ys.metric_set(*(subject.metric.function for subject in members))))
     columns = members[-1].columns if classes else []

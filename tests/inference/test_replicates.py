@@ -63,9 +63,10 @@ def assert_replicates_are_plain_calls(function, frame, columns, options, weights
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_metric(name, classes, tied, gaps, weights, predictions, arguments):
     function = FUNCTIONS[name]
-    columns, options = arguments(function.metrics[0].kind.name, 2 if name == "get_pr_auc" else classes)
-    if name == "get_pr_auc":  # for two classes only, and the rarer one is the event unless told
-        classes, options = 2, {"event_level": "first"}
+    classes = 2 if function.metrics[0].two_classes else classes
+    columns, options = arguments(function.metrics[0].kind.name, classes)
+    if name == "get_pr_auc":  # the rarer class is the event unless told
+        options = {"event_level": "first"}
     if name in ("roc_aunp", "roc_aunu"):
         columns, options = arguments("ordered_prob", classes)
     frame = predictions(60, classes, tied=tied, gaps=gaps)

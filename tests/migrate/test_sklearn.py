@@ -137,12 +137,13 @@ CLASS_METRICS = [m for m in SCALAR if m.kind.name == "class"]
 @pytest.mark.parametrize("metric", SCALAR, ids=lambda metric: metric.name)
 def test_every_scalar_metric_is_a_scorer_that_pickles(metric):
     scorer = pickle.loads(pickle.dumps(rf.scorer(metric.function)))
-    sign = {"maximize": lambda x: x, "minimize": lambda x: -x, "zero": lambda x: -abs(x)}[metric.direction]
+    sign = {"maximize": lambda x: x, "minimize": lambda x: -x, "zero": lambda x: -abs(x)}
+    sign = (sign | {"one": lambda x: -abs(x - 1)})[metric.direction]
     if metric.kind.name == "numeric":
         model = Ridge().fit(XR, YR)
         assert scorer(model, XR, YR.round()) == sign(metric.vector(YR.round(), model.predict(XR)))
         return
-    for labels in [TWO] if metric.name == "get_pr_auc" else [TWO, THREE]:
+    for labels in [TWO] if metric.two_classes else [TWO, THREE]:
         model, y = LogisticRegression().fit(X, labels), rf.factor(labels, ordered=True)
         estimate = pd.DataFrame(model.predict_proba(X), columns=model.classes_)[y.categories]
         if metric.kind.name == "class":
@@ -157,7 +158,8 @@ def test_every_scalar_metric_is_a_scorer_that_pickles(metric):
 def test_no_event_is_needed_only_where_it_makes_no_difference(metric):
     model = LogisticRegression().fit(X, TWO)
     either = [rf.scorer(metric.function, event_level=event)(model, X, TWO) for event in ("no", "Yes")]
-    if either[0] == pytest.approx(either[1], rel=1e-12):
+    # The event settles the intercept's sign, which its score hides.
+    if either[0] == pytest.approx(either[1], rel=1e-12) and metric.direction != "zero":
         assert rf.scorer(metric.function)(model, X, TWO) == pytest.approx(either[0], rel=1e-12)
     else:
         with pytest.raises(rf.InputError, match="event"):
@@ -232,12 +234,16 @@ def good_and_bad_predictions(kind, classes):
     return y, good, [np.full(sure.shape, 1 / classes), half_wrong, 2 * half_wrong - 1 / classes, *broken]
 
 
+# A useless model can be well calibrated.
+NO_MEASURE_OF_SKILL = "detection_prevalence", "calibration_slope", "calibration_intercept"
+
+
 @quiet
 @pytest.mark.parametrize(
-    "metric", [m for m in SCALAR if m.name != "detection_prevalence"], ids=lambda m: m.name
+    "metric", [m for m in SCALAR if m.name not in NO_MEASURE_OF_SKILL], ids=lambda m: m.name
 )
 def test_no_metric_that_reads_the_truth_ranks_a_worse_model_higher(metric):
-    for classes in [2] if metric.name == "get_pr_auc" else [2, 3]:
+    for classes in [2] if metric.two_classes else [2, 3]:
         y, good, bad = good_and_bad_predictions(metric.kind.name, classes)
         truth = y if metric.kind.name == "numeric" else rf.factor(y, ordered=True)
         best, *others = (rf.scorer(metric.function)(Echo(range(classes)), p, truth) for p in [good, *bad])

@@ -68,7 +68,7 @@ def assert_same(ours, wanted):
 
 
 def arguments(metric):
-    if metric.name == "get_pr_auc":
+    if metric.two_classes:
         return "two", "wet"
     by_kind = {"class": ("obs", "pred"), "numeric": ("y", "e")}
     return by_kind.get(metric.kind.name, ("obs", *LEVELS))
