@@ -11,6 +11,7 @@ RELATIVE = 1e-12
 
 RFSRC, YARDSTICK, NPEL, BASE = "randomForestSRC", "yardstick", "NPEL.Classification", "base"
 PROC = "pROC"
+STATS = "stats"
 
 # The Python module that answers for each R package.
 MODULES = {
@@ -19,7 +20,13 @@ MODULES = {
     NPEL: "rfmetrics",
     BASE: "rfmetrics",
     PROC: "rfmetrics",
+    STATS: "rfmetrics",
 }
+
+
+def module_of(function: str, package: str) -> str:
+    """The module of a function in a call to `package`. One of yardstick's may be named in any call."""
+    return MODULES[YARDSTICK if function.startswith(f"{YARDSTICK}::") else package]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import MODULES, YARDSTICK, Case, Outcome
+from parity.case import YARDSTICK, Case, Outcome, module_of
 from parity.values import (
     NA,
     Call,
@@ -83,7 +83,7 @@ def to_python(value: Any, package: str = YARDSTICK) -> Any:
         case Column():
             return value.name
         case Function():
-            return getattr(importlib.import_module(MODULES[package]), python_name(value.name))
+            return getattr(importlib.import_module(module_of(value.name, package)), python_name(value.name))
         case Call(function="base::attr"):
             return getattr(*map(convert, value.args))
         case Call(function="base::c"):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.case import MODULES, YARDSTICK, Case, Outcome
+from parity.case import YARDSTICK, Case, Outcome, module_of
 from parity.codec import spell
 from parity.ours import python_name
 from parity.r.forms import r_form
@@ -135,7 +135,7 @@ def _python(value: Any, package: str) -> str:
         case Column():
             return _quoted(value.name)
         case Function():
-            module = MODULES[package]
+            module = module_of(value.name, package)
             return f"{_ALIASES.get(module, module)}.{python_name(value.name)}"
         case Call(function="base::attr"):
             return f"{_python(value.args[0], package)}.{value.args[1]}"

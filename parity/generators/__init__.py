@@ -10,6 +10,7 @@ _MODULES = (
     "rfsrc",
     "npel",
     "proc",
+    "thresholds",
     "yardstick",
     "yardstick_sets",
     "survival",

@@ -17,6 +17,7 @@ _MODULES = (
     "imbalanced",
     "npel",
     "proc",
+    "thresholds",
     "yardstick_calls",
     "yardstick_frames",
     "yardstick_classes",

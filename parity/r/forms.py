@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from parity.r.delong import as_proc
+from parity.r.thresholds import ORACLES, as_oracle
 from parity.values import NA, Call, Factor, Frame, Matrix, Num, Quantiles, Record, Seq, Surv, Text, num
 
 
@@ -42,6 +43,8 @@ def r_form(value: Any) -> Any:
             return Call("hardhat::quantile_pred", (r_form(Matrix(value.values)), Num(value.levels)))
         case Call(function="delong"):
             return r_form(as_proc(value))
+        case Call() if value.function in tuple(ORACLES):
+            return r_form(as_oracle(value))
         case Call():
             call = with_grouping(value)
             options = {name: r_form(x) for name, x in call.options.items()}
