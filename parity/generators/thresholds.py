@@ -40,7 +40,9 @@ def _none(draw: Draw, p: Floats, weights: Floats | None) -> dict[str, object]:
 
 
 def _range(draw: Draw, p: Floats, weights: Floats | None) -> dict[str, object]:
-    ends = draw.pick((0.9, 1), (1, 0.5), (0, 1), (0, 0.25), (0.2, 0.6), draw.rng.random(2))
+    ends: list[float] = draw.pick(
+        [0.9, 1], [1, 0.5], [0, 1], [0, 0.25], [0.2, 0.6], draw.rng.random(2).tolist()
+    )
     return draw.options(correct=True) | draw.pick(
         {}, *({name: num(ends)} for name in ("specificity", "sensitivity"))
     )

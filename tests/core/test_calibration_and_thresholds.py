@@ -167,6 +167,12 @@ def test_partial_areas_add_up_to_the_whole_in_weighted_groups(over, seed, cut):
     assert_same(sum(map(estimates, parts)), estimates(ys.roc_auc(data, "y", "p", **more)))
 
 
+@given(st.floats(0, 0.9), st.floats(0.01, 0.1), st.sampled_from(["specificity", "sensitivity"]))
+def test_rounding_never_puts_a_constant_score_below_the_diagonal(low, width, over):
+    area = rf.partial_auc_vec(fct("aaabbbb"), [1] * 7, correct=True, **{over: (low, low + width)})
+    assert area == pytest.approx(0.5, abs=1e-10)
+
+
 def test_tied_quantile_edges_give_the_tied_score_one_bin():
     data = pd.DataFrame({"y": fct("bbbbbbab" + "aa"), "p": [0] * 6 + [0.2, 0.4, 0.6, 0.8]})
     curve = rf.calibration_curve(data, "y", "p", bins=4, binning="quantile")
