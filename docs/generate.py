@@ -64,7 +64,8 @@ def needs_all_rows(metric: Metric) -> bool:
     classes = 2 if metric.two_classes else 3
     labels = rf.factor(range(classes), ordered=True)
     truth = np.arange(classes) if metric.kind.name == "numeric" else labels
-    data = metric.kind.read(truth, np.eye(classes) if metric.kind.takes_columns else truth)
+    scores = np.eye(classes)[0] if metric.two_classes else np.eye(classes)
+    data = metric.kind.read(truth, scores if metric.kind.takes_columns else truth)
     return any(request.needs_rows for request in prepare(metric, data, metric.options).requests)
 
 
