@@ -13,7 +13,7 @@ from parity.values import Frame, Text
 # Each data frame that we return has one of these columns, except those in _WHOLE.
 _OUR_COLUMNS = frozenset(
     {".estimator", ".threshold", ".percent_tested", ".eval_time", "conf_mat"}
-    | {"n.majority", "brier.score", "n.case"}
+    | {"n.majority", "brier.score", "n.case", ".bin"}
 )
 _WHOLE = ["name", "value"], ["mean", "median", "std"], ["y", "crps"]
 TIMES = ("datetime64", "datetime", "date")

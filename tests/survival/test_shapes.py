@@ -113,7 +113,7 @@ def test_a_perfect_ordering_scores_near_one_with_a_warning():
 
 def test_autoplot_draws_a_line_for_each_time():
     ax = ys.autoplot(ys.roc_curve_survival(LUNG, "surv_obj", ".pred"))
-    assert [float(text.get_text()) for text in ax.get_legend().get_texts()] == [100, 200, 300, 400, 500]
+    assert [float(text.get_text()) for text in ax.figure.legends[0].get_texts()] == [100, 200, 300, 400, 500]
 
 
 def brier(survival=S.survival, **options):
