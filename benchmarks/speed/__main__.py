@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from benchmarks.speed import cluster, files, forests, interfaces, metrics
+from benchmarks.speed import cluster, files, forests, interfaces, metrics, report
 from benchmarks.speed.r_peer import RPeer
 from benchmarks.speed.timing import FASTEST, Job, Timing
 
@@ -64,6 +64,7 @@ def main(quick: bool, large: bool, only: str, no_r: bool) -> None:
         sections = {"Metrics": metrics.jobs(r, quick)}
         if not quick:
             sections |= {
+                "The validation report": report.jobs(r),
                 "Text, intervals and scorers": interfaces.jobs(),
                 "Files": files.jobs(folder),
                 "R's files and forests": forests.jobs(r, folder),

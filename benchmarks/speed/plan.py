@@ -26,7 +26,9 @@ class Case(NamedTuple):
 
 def every_function(rows: int) -> Iterator[Case]:
     for name, metric in METRICS.items():
-        if name in SURVIVAL_FORESTS or metric.package == "rfmetrics":
+        if metric.package == "rfmetrics" and name != "gmean":
+            continue  # report.py has their peers
+        if name in SURVIVAL_FORESTS or name == "gmean":
             yield from [Case(name, Scenario(rows))] * (rows > 200)
         elif rows == 200:
             yield Case(name, Scenario(rows), True, (("scikit-learn", 10 if metric.formula else 1), ("R", 1)))
