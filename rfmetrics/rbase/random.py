@@ -35,6 +35,13 @@ def set_seed(seed: int | None) -> None:
         _seeded = None if seed is None else _generator(int(seed))
 
 
+def set_state(words: NDArray[Any], position: int) -> None:
+    """Go on from a point in R's stream: the generator's words, and how many of them it has used."""
+    global _seeded
+    with _lock:
+        _seeded = _at(words, position)
+
+
 def is_seeded() -> bool:
     """Whether `set_seed` is in force."""
     return _seeded is not None
@@ -53,9 +60,12 @@ def _generator(seed: int) -> "np.random.MT19937":
     for _ in range(_DISCARDED_WORDS + _STATE_WORDS):
         seed = (69069 * seed + 1) & 0xFFFFFFFF
         words.append(seed)
+    return _at(np.array(words[_DISCARDED_WORDS:]), _STATE_WORDS)
+
+
+def _at(words: NDArray[Any], position: int) -> "np.random.MT19937":
     generator = np.random.MT19937()
-    key = np.array(words[_DISCARDED_WORDS:], dtype=np.uint32)
-    generator.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
+    generator.state = {"bit_generator": "MT19937", "state": {"key": words.astype(np.uint32), "pos": position}}
     return generator
 
 
