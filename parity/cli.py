@@ -9,6 +9,7 @@ import click
 from tqdm import tqdm
 
 from parity import demo as demonstration
+from parity.capture.command import capture
 from parity.case import BASE, MODULES
 from parity.check import check
 from parity.exports import record_exports
@@ -30,6 +31,7 @@ def main() -> None:
     """Compare rfmetrics with the R packages that it mirrors."""
 
 
+main.add_command(capture)
 main.add_command(check)
 
 

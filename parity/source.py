@@ -1,6 +1,7 @@
 """A case as R and Python that can be pasted and run, and an outcome in a few words."""
 
 import json
+import keyword
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -13,6 +14,7 @@ from parity.ours import python_name
 from parity.r.forms import r_form
 from parity.values import (
     Call,
+    Code,
     Column,
     Factor,
     Frame,
@@ -44,12 +46,29 @@ def r_source(case: Case) -> str:
 def python_source(case: Case) -> str:
     """To be run after PYTHON_IMPORTS."""
     seed = "" if case.seed is None else f"rf.set_seed({case.seed})\n"
-    return seed + _python(case.call, case.package)
+    return seed + in_python(case.call, case.package)
 
 
 def _quoted(text: str) -> str:
     """A string literal that R and Python both read."""
     return json.dumps(text, ensure_ascii=False)
+
+
+def printable(text: str) -> str:
+    """With Python's escapes for whatever could end a line, hide text or drive a terminal."""
+    return "".join(x if x.isprintable() else repr(x)[1:-1] for x in text)
+
+
+def _python_string(text: str) -> str:
+    """In the quotes that formatters choose."""
+    quote = "'" if text.count('"') > text.count("'") else '"'
+    return quote + printable(text.replace("\\", "\\\\").replace(quote, "\\" + quote)) + quote
+
+
+def _keyword_argument(name: str, value: str) -> str:
+    if name.isascii() and name.isidentifier() and not keyword.iskeyword(name):
+        return f"{name}={value}"
+    return f"**{{{_python_string(name)}: {value}}}"
 
 
 def _r_name(name: str) -> str:
@@ -91,15 +110,19 @@ def _r_vector(items: list[str], mode: str) -> str:
     return f"c({', '.join(items)})"
 
 
-def _python(value: Any, package: str) -> str:
+def in_python(value: Any, package: str) -> str:
+    """A value, or a call to a function of `package`, as an expression."""
+
     def each(items: Iterable[Any]) -> str:
-        return "[" + ", ".join(_python(x, package) for x in items) + "]"
+        return "[" + ", ".join(in_python(x, package) for x in items) + "]"
 
     match value:
         case float():
             return _PYTHON_NUMBERS.get(str(spell(value)), repr(value))
         case str():
-            return _quoted(value)
+            return _python_string(value)
+        case Code():
+            return value.text
         case list():
             return each(value)
         case Num() | Matrix(columns=None) if (repeat := repeated(value.values))[1] > 1:
@@ -123,29 +146,28 @@ def _python(value: Any, package: str) -> str:
             index = f", index={each(value.rows)}" if value.rows else ""
             return f"pd.DataFrame({array}{index}, columns={each(value.columns)})" if value.columns else array
         case Frame():
-            return f"pd.DataFrame({_python(Record(value.columns), package)})"
+            return f"pd.DataFrame({in_python(Record(value.columns), package)})"
         case Record():
-            return (
-                "{" + ", ".join(f"{_quoted(k)}: {_python(x, package)}" for k, x in value.items.items()) + "}"
-            )
+            pairs = (f"{_python_string(k)}: {in_python(x, package)}" for k, x in value.items.items())
+            return "{" + ", ".join(pairs) + "}"
         case Surv():
-            return _python(Call("Surv", (Num(value.time), Num(value.event))), YARDSTICK)
+            return in_python(Call("Surv", (Num(value.time), Num(value.event))), YARDSTICK)
         case Quantiles():
-            return _python(Call("quantile_pred", (Matrix(value.values), Num(value.levels))), YARDSTICK)
+            return in_python(Call("quantile_pred", (Matrix(value.values), Num(value.levels))), YARDSTICK)
         case Column():
-            return _quoted(value.name)
+            return _python_string(value.name)
         case Function():
             module = module_of(value.name, package)
             return f"{_ALIASES.get(module, module)}.{python_name(value.name)}"
         case Call(function="base::attr"):
-            return f"{_python(value.args[0], package)}.{value.args[1]}"
+            return f"{in_python(value.args[0], package)}.{value.args[1]}"
         case Call(function="base::c"):
-            return _python(Record(value.options), package)
+            return in_python(Record(value.options), package)
         case Call():
             head = Function(value.function) if isinstance(value.function, str) else value.function
-            args = [_python(x, package) for x in value.args]
-            args += [f"{python_name(name)}={_python(x, package)}" for name, x in value.options.items()]
-            return f"{_python(head, package)}({', '.join(args)})"
+            args = [in_python(x, package) for x in value.args]
+            args += [_keyword_argument(python_name(k), in_python(x, package)) for k, x in value.options.items()]
+            return f"{in_python(head, package)}({', '.join(args)})"
     return repr(value)
 
 

@@ -101,6 +101,13 @@ class Function:
     name: str
 
 
+@dataclass(frozen=True)
+class Code:
+    """Python that stands for a value in written source, such as a variable. It is never sent to either side."""
+
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class Call:
     """A call under R's names. `function` is a name, `package::name`, or a call that returns a function.

@@ -2,6 +2,8 @@
 # Rscript forests.R FILE SEED FIRST COUNT [small]. Forest i depends on the seed and on i alone.
 suppressMessages(library(randomForestSRC))
 options(rf.cores = 1, mc.cores = 1, width = 80)
+own_path <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+source(file.path(dirname(own_path), "saving.R"))
 given <- commandArgs(TRUE)
 small <- length(given) > 4
 pick <- function(...) list(...)[[sample.int(...length(), 1)]]
@@ -48,24 +50,6 @@ grow <- function(kind, train, predictors) {
     ))
   }
   do.call(by, arguments)
-}
-
-# Functions, calls and environments hold the package's code.
-data_only <- function(x) {
-  if (is.function(x) || is.environment(x) || is.language(x)) return(NULL)
-  if (is.list(x) && !is.data.frame(x)) x[] <- lapply(x, data_only)
-  x
-}
-
-# After a test time at or before the first training time, R gives rows their neighbours' Uno weights.
-with_own_weights <- function(p) {
-  fit <- p$forest$uno.weights$fit
-  if (is.null(p$uno.weights) || min(p$yvar[[1]]) > fit$time[1]) return(p)
-  G <- stepfun(fit$time, c(1, fit$G), right = TRUE)(p$yvar[[1]])
-  p$uno.weights <- ifelse(G < fit$gmin | G == 0, fit$eps_keep, 1 / G^2)
-  error <- get.cindex(p$yvar[[1]], p$yvar[[2]], p$predicted, p$uno.weights)
-  if (is.matrix(p$err.rate)) p$err.rate[p$ntree, ] <- error else p$err.rate[p$ntree] <- error
-  p
 }
 
 one_case <- function(i) {
