@@ -166,7 +166,9 @@ def in_python(value: Any, package: str) -> str:
         case Call():
             head = Function(value.function) if isinstance(value.function, str) else value.function
             args = [in_python(x, package) for x in value.args]
-            args += [_keyword_argument(python_name(k), in_python(x, package)) for k, x in value.options.items()]
+            args += [
+                _keyword_argument(python_name(k), in_python(x, package)) for k, x in value.options.items()
+            ]
             return f"{in_python(head, package)}({', '.join(args)})"
     return repr(value)
 

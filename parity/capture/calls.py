@@ -122,7 +122,10 @@ def _value(entry: Mapping[str, Any], inputs: Inputs) -> Any:
     name = next(iter(entry.get("name", ())), "")
     match entry["kind"][0]:
         case "literal":
-            values = [int(x) if isinstance(x, float) and abs(x) < 2**31 and x % 1 == 0 else x for x in entry["value"]]
+            values = [
+                int(x) if isinstance(x, float) and abs(x) < 2**31 and x % 1 == 0 else x
+                for x in entry["value"]
+            ]
             return values[0] if len(values) == 1 else values
         case "columns" if entry.get("labels"):
             return Call("base::c", (), dict(zip(entry["labels"], entry["columns"], strict=True)))

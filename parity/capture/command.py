@@ -57,7 +57,9 @@ def _capture(script: Path, arguments: Sequence[str], out: Path, limit: int, spoo
     logs, beyond = read_log(spool, limit)
     problems = [f"{script} failed with status {status}; the calls before that are kept."] if status else []
     if not logs:
-        return [f"{script} {'failed before any call' if status else 'made no call'} to a function that we mirror."]
+        return [
+            f"{script} {'failed before any call' if status else 'made no call'} to a function that we mirror."
+        ]
     if beyond:
         problems.append(f"{beyond:,} calls after the first {limit:,} were not captured. Raise --max-calls.")
     inputs = Inputs()
@@ -71,14 +73,18 @@ def _capture(script: Path, arguments: Sequence[str], out: Path, limit: int, spoo
     folder = Folder(out, spool)
     path, kept = folder.write_tests(script, module_text(verdicts, folder.stored), is_whole=not problems)
     counts = Counter(verdict.kind for verdict in verdicts)
-    click.echo(f"\n{len(calls):,} calls: " + ", ".join(f"{counts[kind]:,} {kind.lower()}" for kind in get_args(Kind)))
+    click.echo(
+        f"\n{len(calls):,} calls: " + ", ".join(f"{counts[kind]:,} {kind.lower()}" for kind in get_args(Kind))
+    )
     for cause, count in Counter(x.why[0] for x in verdicts if x.kind == "not supported").most_common():
         click.echo(f"  {count:,} not supported: {printable(cause)}")
     for other in kept:
         click.echo(f"Left {other} as it is.")
     click.echo(f"Wrote {path}. {out / DATA} holds your data: share it only as you would share them.")
     if counts["UNEXPLAINED"]:
-        problems.append(f"{counts['UNEXPLAINED']:,} calls differ from R for no known reason, and their tests fail.")
+        problems.append(
+            f"{counts['UNEXPLAINED']:,} calls differ from R for no known reason, and their tests fail."
+        )
     return problems
 
 

@@ -45,7 +45,9 @@ class Folder:
         for suffix in _suffixes():
             path = self._root / f"test_{identifier(script.stem, 'script')}{suffix}.py"
             content = _stamped(text.encode(), origin)
-            if not os.path.lexists(path) or (_is_untouched(path, origin) and (is_whole or path.read_bytes() == content)):
+            if not os.path.lexists(path) or (
+                _is_untouched(path, origin) and (is_whole or path.read_bytes() == content)
+            ):
                 break
             kept.append(path)
         _write(path, content)

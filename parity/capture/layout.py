@@ -12,7 +12,9 @@ INDENT = "    "
 
 def comment(text: str) -> Iterator[str]:
     """Within a test. Every line starts with words of ours, or is indented."""
-    lines = textwrap.wrap(printable(text), WIDTH - len(INDENT) - 2, subsequent_indent="  ", break_on_hyphens=False)
+    lines = textwrap.wrap(
+        printable(text), WIDTH - len(INDENT) - 2, subsequent_indent="  ", break_on_hyphens=False
+    )
     return (f"{INDENT}# {line}" for line in lines)
 
 
@@ -31,7 +33,9 @@ def wrapped(line: str) -> Iterator[str]:
     yield from _spread(node, source, indent, before, after)
 
 
-def _spread(node: ast.expr | ast.keyword, source: bytes, indent: str, before: str, after: str) -> Iterator[str]:
+def _spread(
+    node: ast.expr | ast.keyword, source: bytes, indent: str, before: str, after: str
+) -> Iterator[str]:
     def text(part: ast.expr | ast.keyword) -> str:
         return source[part.col_offset : part.end_col_offset].decode()
 
@@ -44,7 +48,9 @@ def _spread(node: ast.expr | ast.keyword, source: bytes, indent: str, before: st
         return
     is_call = isinstance(node, ast.Call)
     yield indent + before + (f"{text(node.func)}(" if isinstance(node, ast.Call) else "[")
-    parts: list[ast.expr | ast.keyword] = [*node.args, *node.keywords] if isinstance(node, ast.Call) else [*node.elts]
+    parts: list[ast.expr | ast.keyword] = (
+        [*node.args, *node.keywords] if isinstance(node, ast.Call) else [*node.elts]
+    )
     for part in parts:
         yield from _spread(part, source, indent + INDENT, "", ",")
     yield indent + (")" if is_call else "]") + after

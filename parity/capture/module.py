@@ -39,7 +39,9 @@ def module_text(verdicts: Sequence[Verdict], stored: Callable[[str, str], str]) 
 
 def _imports(code: str) -> str:
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    others = [line for name, line in (("np", "import numpy as np"), ("pytest", "import pytest")) if name in used]
+    others = [
+        line for name, line in (("np", "import numpy as np"), ("pytest", "import pytest")) if name in used
+    ]
     lines = [*others, "", "# isort: split"] if others else []
     lines += ["import rfmetrics as rf"] * ("rf" in used) + ["from parity.capture import Capture"]
     return "\n".join(lines + ["from rfmetrics import yardstick as ys"] * ("ys" in used))

@@ -14,7 +14,9 @@ from parity.source import in_python
 from parity.values import Code, Text
 
 # `l`, `I` and `O` are names that linters reject.
-_TAKEN = frozenset({*keyword.kwlist, *dir(builtins), "rf", "ys", "np", "pytest", "capture", "check", "result", "l", "I", "O"})
+_TAKEN = frozenset(
+    {*keyword.kwlist, *dir(builtins), "rf", "ys", "np", "pytest", "capture", "check", "result", "l", "I", "O"}
+)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ class _ScriptsR:
         r = live_r()
         r.ask(case(BASE, "base::invisible", Call("base::.libPaths", (Text(made.libraries),))))
         if r.version(made.package) != made.version:
-            raise NoR(f"rpy2's R has {made.package} {r.version(made.package)}, and the script's {made.version}")
+            raise NoR(
+                f"rpy2's R has {made.package} {r.version(made.package)}, and the script's {made.version}"
+            )
         if made.state:
             state = Call("base::as.integer", (from_rds(self._spool / made.state),))
             r.ask(case(BASE, "base::assign", ".Random.seed", state, pos=1))

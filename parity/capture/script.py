@@ -47,7 +47,9 @@ def run_script(script: Path, arguments: Sequence[str], spool: Path, limit: int) 
 
 def read_log(spool: Path, limit: int) -> tuple[list[dict[str, Any]], int]:
     """The calls in the order in which they began, and how many more there were. Forks count for themselves."""
-    calls = sorted((dict(_plain(parse(x)[0])) for x in spool.glob("call-*")), key=lambda x: (x["began"], x["number"]))
+    calls = sorted(
+        (dict(_plain(parse(x)[0])) for x in spool.glob("call-*")), key=lambda x: (x["began"], x["number"])
+    )
     beyond = (spool / "beyond").stat().st_size if (spool / "beyond").exists() else 0
     return calls[:limit], beyond + len(calls[limit:])
 

@@ -31,7 +31,11 @@ def _differing(r: Any, right: Any) -> tuple[Any, Any]:
         shared = (x for x in ours if x in theirs and Comparison().values(theirs[x], ours[x]).differences)
         if pairs := {name: _differing(theirs[name], ours[name]) for name in shared}:
             return Record({k: x[0] for k, x in pairs.items()}), Record({k: x[1] for k, x in pairs.items()})
-    if isinstance(r, Num | Matrix) and isinstance(right, Num | Matrix) and r.values.shape == right.values.shape:
+    if (
+        isinstance(r, Num | Matrix)
+        and isinstance(right, Num | Matrix)
+        and r.values.shape == right.values.shape
+    ):
         apart = ~np.isclose(r.values, right.values, 1e-12, 0, equal_nan=True)
         if r.values.size > _MOST and apart.any():
             at = np.flatnonzero(apart)

@@ -99,4 +99,6 @@ def _check_warnings(caught: list[warnings.WarningMessage], warns: bool) -> None:
         if not issubclass(other.category, rf.MetricWarning):
             warnings.warn_explicit(other.message, other.category, other.filename, other.lineno)
     if bool(ours) != warns:
-        raise AssertionError(f"expected no MetricWarning, got: {ours[0]}" if ours else "expected a MetricWarning")
+        raise AssertionError(
+            f"expected no MetricWarning, got: {ours[0]}" if ours else "expected a MetricWarning"
+        )

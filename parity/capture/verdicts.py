@@ -62,7 +62,11 @@ class Judge:
         if made.call is None:
             return Verdict(made, "not supported", why=(made.cause,))
         replayable, ties = self._ties(made)
-        as_r = replace(ties, result=made.result, warns=made.warned) if made.result else replace(ties, raises="rf.InputError")
+        as_r = (
+            replace(ties, result=made.result, warns=made.warned)
+            if made.result
+            else replace(ties, raises="rf.InputError")
+        )
         failure = self._failure(made, as_r)
         if failure is None:
             return Verdict(made, "same", as_r)
@@ -77,10 +81,14 @@ class Judge:
                 if not unexplained.values:  # the test must not pass once we go wrong as R does
                     why = (*unexplained.why, *(f"Nor is it the right value by {x}" for x in known.why))
                     unexplained = replace(known, kind="UNEXPLAINED", why=why)
-        except Exception as error:  # the ledger is written for the harness's cases, and a script may pass anything
+        except (
+            Exception
+        ) as error:  # the ledger is written for the harness's cases, and a script may pass anything
             why = f"The known differences could not be tried: {type(error).__name__}: {error}"
             unexplained = replace(unexplained, why=(*unexplained.why, why))
-        if cause := _limit(made, failure.__cause__) or (not replayable and not failure.__cause__ and _OTHER_GENERATOR):
+        if cause := _limit(made, failure.__cause__) or (
+            not replayable and not failure.__cause__ and _OTHER_GENERATOR
+        ):
             return Verdict(made, "not supported", why=(cause,))
         return unexplained
 
@@ -106,14 +114,23 @@ class Judge:
                 file = part.replace(part.with_name(hashlib.sha256(part.read_bytes()).hexdigest())).name
                 expected = replace(as_r, result=file, warns=right.warned, raises="")
             why = tuple(f"{x.name}: {x.when}. R: {x.r_gives}. rfmetrics: {x.we_give}." for x in entries)
-            yield Verdict(made, "known difference", expected, why, side_by_side(outcome_of(made, self._spool), right))
+            yield Verdict(
+                made, "known difference", expected, why, side_by_side(outcome_of(made, self._spool), right)
+            )
 
     def _known_of_predict(self, made: Recorded, as_r: Expected) -> Iterator[Verdict]:
         why = (_DROPPED_ROWS,) * made.dropped_rows + (_OWN_WEIGHTS,) * bool(made.with_own_weights)
         if why and made.result:
             right = made.with_own_weights or made.result
-            errors = [np.asarray(rf.read_rds(self._spool / x).get("err.rate", [None]))[-1] for x in (made.result, right)]
-            values = (f"R gives:  err.rate: {errors[0]}", f"Right is: err.rate: {errors[1]}") if made.with_own_weights else ()
+            errors = [
+                np.asarray(rf.read_rds(self._spool / x).get("err.rate", [None]))[-1]
+                for x in (made.result, right)
+            ]
+            values = (
+                (f"R gives:  err.rate: {errors[0]}", f"Right is: err.rate: {errors[1]}")
+                if made.with_own_weights
+                else ()
+            )
             expected = replace(as_r, result=right, warns=made.warned or made.dropped_rows)
             yield Verdict(made, "known difference", expected, why, values)
 

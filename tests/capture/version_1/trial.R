@@ -1,0 +1,21 @@
+# The script behind the capture in this folder, which is of format 1. Never capture it here again.
+library(yardstick)
+library(randomForestSRC)
+set.seed(3)
+trial <- data.frame(dose = round(runif(40), 1), site = c("north", "south"), w = 1:4)
+trial$cured <- factor(ifelse(runif(40) < trial$dose, "yes", "no"), c("yes", "no"))
+fit <- rfsrc(cured ~ dose, trial, ntree = 4)
+scored <- predict(fit, trial)
+trial$p <- scored$predicted[, "yes"]
+trial$guess <- scored$class
+scores <- metric_set(accuracy, roc_auc)
+scores(dplyr::group_by(trial, site), cured, p, estimate = guess)
+summary(conf_mat(trial, cured, guess))
+brier_class(trial, cured, p, case_weights = w)
+precision_vec(trial$cured, factor(rep("no", 40), c("yes", "no")))
+try(rmse(trial, cured, p))
+even <- cbind(a = rep(0.5, 12), b = 0.5)
+set.seed(1)
+get.bayes.rule(even)
+get.bayes.rule(even)
+get.mv.error(scored)
