@@ -56,7 +56,15 @@ def right_answers(made: Recorded, spool: Path) -> Iterator[tuple[Outcome, tuple[
             yield right, tuple(reference.used)
 
 
-def save(value: Any, path: Path) -> None:
+def save(value: Any, path: Path, like: Path | None) -> None:
+    """The ledger takes dates as numbers, so a key column gets its class back from `like`, R's own result."""
+    if like and isinstance(value, Frame):
+        own, columns = parse(like)[0], dict(value.columns)
+        for name, x in zip(own.get("names").labels(), own.members(), strict=True):
+            if name in columns and {"Date", "POSIXct"} & set(x.classes):
+                said = {key: Text(tuple(x.get(key).labels())) for key in ("class", "tzone") if key in x.attributes}
+                columns[name] = Call("base::structure", (columns[name],), said)
+        value = Frame(columns)
     answer = live_r().ask(case(BASE, "base::saveRDS", value, str(path), version=2, compress=False))
     if answer.stopped:
         raise OSError(answer.message)

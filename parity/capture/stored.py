@@ -76,7 +76,7 @@ class Capture:
             for ours in results:
                 _compare(ours, self._path(result))
             _check_warnings(caught, warns)
-        except AssertionError as error:
+        except (AssertionError, TypeError) as error:  # the latter if it is no kind of result
             raise AssertionError(f"{place}: {error}") from None
 
     def _path(self, name: str) -> Path:

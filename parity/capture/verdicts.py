@@ -110,7 +110,7 @@ class Judge:
             if right.stopped or right.raised:
                 expected = replace(as_r, result=None, warns=False, raises=right.raised or "rf.InputError")
             else:
-                save(right.value, part := self._spool / "right")
+                save(right.value, part := self._spool / "right", self._spool / made.result if made.result else None)
                 file = part.replace(part.with_name(hashlib.sha256(part.read_bytes()).hexdigest())).name
                 expected = replace(as_r, result=file, warns=right.warned, raises="")
             why = tuple(f"{x.name}: {x.when}. R: {x.r_gives}. rfmetrics: {x.we_give}." for x in entries)
