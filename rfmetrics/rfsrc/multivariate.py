@@ -160,8 +160,10 @@ def _by_case(response: Response, prefix: str, standardize: bool) -> Array | pd.D
     if variance > 0 and variance != 1:
         values /= variance
     importance = component(response.parts, "importance")
-    named = isinstance(importance, pd.Series | pd.DataFrame) and values.shape[1:] == (len(importance),)
-    return pd.DataFrame(values, columns=importance.index, copy=False) if named else values
+    if not isinstance(importance, pd.Series | pd.DataFrame) or values.shape[1:] < (len(importance),):
+        return values
+    # After vimp() of a few variables, or of all jointly, the columns beyond theirs are padding.
+    return pd.DataFrame(values[:, : len(importance)], columns=importance.index, copy=False)
 
 
 def _cases(obj: ForestResult, prefix: str, standardize: bool) -> Array | pd.DataFrame | Record | None:

@@ -243,3 +243,15 @@ def test_mass_above_the_grid_is_pointed_out_where_it_moves_the_mean():
         assert stat([0.25, 0.75, 1]) == [101]
     with pytest.warns(rf.MetricWarning, match="1 cases have mass above"):
         assert stat([0.25, 0.5, 0.75]) == [75.75]
+
+
+def test_a_joint_importance_has_one_column_for_each_case():
+    """R stores a column for each predictor all the same, and get.mv.csvimp() gives the first."""
+    parts = {
+        "family": "regr",
+        "yvar": [1.0, 2.0],
+        "yvar.names": ["y"],
+        "importance": pd.Series({"joint": 1.0}),
+    }
+    stored = {"csv.num": np.array([[2.0, 9], [6, 9]]), "csv.den": np.full((2, 2), 2)}
+    assert rf.get_mv_csvimp(parts | stored).to_dict("list") == {"joint": [1, 3]}
