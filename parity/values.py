@@ -155,6 +155,8 @@ def missing(value: Factor | Text | Num | Matrix) -> NDArray[np.bool_]:
     """The rows that hold an NA or a NaN."""
     if isinstance(value, Matrix):
         return np.asarray(np.isnan(value.values).any(axis=1))
+    if isinstance(value, Factor | Num):
+        return value.codes < 0 if isinstance(value, Factor) else np.isnan(value.values)
     return np.array([label is None for label in labels_of(value)], dtype=bool)
 
 

@@ -56,7 +56,9 @@ prepare <- function(run, home, frame) {
   passed[!run$given] <- list(list(quote(expr = )))
   quoting <- home$.package == "yardstick" && any(c("data", "by", ".fn") %in% formal)
   quosures <- if (quoting) eval(quote(rlang::enquos0(...)), frame)
-  injected <- function(i, by) eval(as.call(list(by, rlang::quo_get_expr(quosures[[i]]))), rlang::quo_get_env(quosures[[i]]))
+  injected <- function(i, by) { # `by` applies !! and its kin
+    eval(as.call(list(by, rlang::quo_get_expr(quosures[[i]]))), rlang::quo_get_env(quosures[[i]]))
+  }
   data <- if (quoting && "data" %in% roles) run$force(match("data", roles))
   selects_dots <- !"estimate" %in% formal[seq_len(match("...", formal, 0))] || home$.name == "metrics"
   labels <- make.unique(ifelse(vapply(code, is.symbol, NA), vapply(code, name_if_symbol, ""), roles))

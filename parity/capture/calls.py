@@ -12,10 +12,22 @@ from parity.values import Call, Column, Function, Text
 Pairs: TypeAlias = Sequence[tuple[str, Any]]
 
 # R's names of the arguments that a person passes by position, where they come first.
-_LEADING = frozenset(
-    "data truth estimate ... object x by .name .fn type y prob yhat class.or.prob time censoring predicted obj o "
-    "newdata ynames pred valid".split()
-)
+_LEADING = {
+    *("data", "truth", "estimate", "object", "x", "by", ".name", ".fn", "type", "pred", "valid"),
+    *(
+        "y",
+        "prob",
+        "yhat",
+        "class.or.prob",
+        "time",
+        "censoring",
+        "predicted",
+        "obj",
+        "o",
+        "newdata",
+        "ynames",
+    ),
+}
 
 
 class Unsupported(Exception):
@@ -68,11 +80,11 @@ class Recorded:
 def recorded(log: Mapping[str, Any], inputs: Inputs, home: Path) -> Recorded:
     """Files are named from `home`, the script's folder, so that no path of this machine is kept."""
     path = Path(log["file"][0])
-    near = os.path.relpath(path, home) if path.is_relative_to(home.parent) and home.parent.name else path.name
+    is_near = path.is_relative_to(home) or (home.parent.name and path.is_relative_to(home.parent))
     called, variable = log["called"][0], log["variable"][0]
     is_made = called.startswith("made_by_")
     about = Recorded(
-        file=Path(path.relative_to(home) if path.is_relative_to(home) else near).as_posix(),
+        file=Path(os.path.relpath(path, home)).as_posix() if is_near else path.name,
         lines=tuple(map(int, log["lines"])),
         text=log["text"][0],
         package=log["package"][0],
@@ -87,7 +99,9 @@ def recorded(log: Mapping[str, Any], inputs: Inputs, home: Path) -> Recorded:
         return replace(about, cause=str(cause))
     if is_made and variable:
         call = replace(call, function=Named(variable, call.function))  # type: ignore[arg-type]
-    files = {name: next(iter(entry[name]), None) for name in ("result", "state", "with_own_weights")}
+    files: dict[str, Any] = {
+        name: next(iter(entry[name]), None) for name in ("result", "state", "with_own_weights")
+    }
     flags = {name: entry[name][0] for name in ("warned", "tangled", "dropped_rows")}
     return replace(about, call=call, **files, **flags)
 

@@ -42,7 +42,7 @@ follow_sourced_files <- function() {
 }
 
 indexed <- function(file) {
-  if (is.null(file$index)) file$index <- suppressWarnings(index_of(file$lines))
+  if (is.null(file$index)) file$index <- as.list(try_quietly(index_of(file$lines)))
   file$index
 }
 

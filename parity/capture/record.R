@@ -110,7 +110,7 @@ outcome_of <- function(run, home, place) {
 }
 
 write_call <- function(run, home, place) {
-  failed <- function(e) list(kind = "failed", why = conditionMessage(e))
+  failed <- function(e) unsupported(paste("it could not be recorded:", conditionMessage(e)))
   entry <- tryCatch(quietly(outcome_of(run, home, place)), error = failed)
   about <- list(
     began = run$began, number = run$number, package = home$.package, called = home$.name,

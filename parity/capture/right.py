@@ -62,7 +62,9 @@ def save(value: Any, path: Path, like: Path | None) -> None:
         own, columns = parse(like)[0], dict(value.columns)
         for name, x in zip(own.get("names").labels(), own.members(), strict=True):
             if name in columns and {"Date", "POSIXct"} & set(x.classes):
-                said = {key: Text(tuple(x.get(key).labels())) for key in ("class", "tzone") if key in x.attributes}
+                said: dict[str, Text] = {
+                    key: Text(tuple(x.get(key).labels())) for key in ("class", "tzone") if key in x.attributes
+                }
                 columns[name] = Call("base::structure", (columns[name],), said)
         value = Frame(columns)
     answer = live_r().ask(case(BASE, "base::saveRDS", value, str(path), version=2, compress=False))

@@ -47,6 +47,7 @@ value_entry <- function(x, name, is_option) {
     }
     return(c(made, name = name))
   }
+  if (is_option && is.data.frame(x) && all(dim(x) == 1)) x <- x[[1]] # as from best["threshold"]
   short <- is.vector(x) && is.atomic(x) && (length(x) == 1 || (length(x) %in% 2:8 && is.null(names(x))))
   if (is_option && short && !anyNA(x) && !is.complex(x) && !is.raw(x)) {
     return(list(kind = "literal", value = unname(x)))

@@ -70,7 +70,7 @@ class Capture:
         finally:
             rf.set_seed(None)
         if raises or result is None or not results:
-            wanted = raises.__name__ if raises else "a result to check"
+            wanted = f"{raises.__name__}, and nothing was refused" if raises else "a result to check"
             raise AssertionError(f"{place}: expected {wanted}")
         try:
             for ours in results:
@@ -90,7 +90,7 @@ def _compare(ours: Any, path: Path) -> None:
     elif callable(ours):  # a set or a metric: its numbers are tested where the script uses it
         assert_matches_r([metric.direction for metric in getattr(ours, "metrics", [ours])], path)
     else:
-        assert_matches_r(ours, path)
+        assert_matches_r(ours, path, strict=True)
 
 
 def _check_warnings(caught: list[warnings.WarningMessage], warns: bool) -> None:

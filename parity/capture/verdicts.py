@@ -26,14 +26,18 @@ Kind = Literal["same", "known difference", "not supported", "UNEXPLAINED"]
 _LIMITS = {
     "`cens_model` is 'rfsrc'": 'cens.model = "rfsrc" grows a forest',
     "`na_action` is": "predict() fills gaps with R's own random numbers",
-    "none of the forest's levels": "predict() has a label that the forest never saw",
-    "`subset`": "`subset` has row numbers, where we take a mask",
+    "saw: its levels are": "predict() has a label that the forest never saw",
+    "`subset` must be a slice": "`subset` has row numbers, where we take a mask",
+    "in their indexes": "its inputs have different names, which R ignores",
 }
 _OTHER_GENERATOR = "its ties depend on a random stream that we cannot replay"
 _OWN_WEIGHTS = (
     "predict-uno-weights: after a test time at or before the first training time, R gives rows their "
     "neighbours' Uno weights. rfmetrics: each row's own, with R's get.cindex on those as the right error."
 )
+# Where the manual says that we add a warning to R's value.
+_MASS_ABOVE = "mass above the largest training outcome"
+_MASS_AT_ZERO = "quantile-mass-above-grid: R counts it as lying at 0. rfmetrics: the same, with a warning."
 _DROPPED_ROWS = "predict-incomplete-rows: R leaves them out silently. rfmetrics: the same, with a warning."
 
 
@@ -74,7 +78,7 @@ class Judge:
             return Verdict(made, "same", replace(ties, raises="TypeError"))
         unexplained = Verdict(made, "UNEXPLAINED", as_r, (str(failure).removeprefix(f"{made.place}: "),))
         try:
-            for known in self._known(made, as_r):
+            for known in self._known(made, as_r, str(failure)):
                 assert known.expected
                 if self._failure(made, known.expected) is None:
                     return known
@@ -84,8 +88,8 @@ class Judge:
         except (
             Exception
         ) as error:  # the ledger is written for the harness's cases, and a script may pass anything
-            why = f"The known differences could not be tried: {type(error).__name__}: {error}"
-            unexplained = replace(unexplained, why=(*unexplained.why, why))
+            trouble = f"The known differences could not be tried: {type(error).__name__}: {error}"
+            unexplained = replace(unexplained, why=(*unexplained.why, trouble))
         if cause := _limit(made, failure.__cause__) or (
             not replayable and not failure.__cause__ and _OTHER_GENERATOR
         ):
@@ -102,7 +106,9 @@ class Judge:
             return AssertionError(f"its data cannot be read: {error}".replace(str(self._spool), ""))
         return None
 
-    def _known(self, made: Recorded, as_r: Expected) -> Iterator[Verdict]:
+    def _known(self, made: Recorded, as_r: Expected, failure: str) -> Iterator[Verdict]:
+        if made.function == "get.quantile.stat" and _MASS_ABOVE in failure:
+            yield Verdict(made, "known difference", replace(as_r, warns=True), (_MASS_AT_ZERO,))
         if made.function == "predict":
             yield from self._known_of_predict(made, as_r)
             return
@@ -110,7 +116,11 @@ class Judge:
             if right.stopped or right.raised:
                 expected = replace(as_r, result=None, warns=False, raises=right.raised or "rf.InputError")
             else:
-                save(right.value, part := self._spool / "right", self._spool / made.result if made.result else None)
+                save(
+                    right.value,
+                    part := self._spool / "right",
+                    self._spool / made.result if made.result else None,
+                )
                 file = part.replace(part.with_name(hashlib.sha256(part.read_bytes()).hexdigest())).name
                 expected = replace(as_r, result=file, warns=right.warned, raises="")
             why = tuple(f"{x.name}: {x.when}. R: {x.r_gives}. rfmetrics: {x.we_give}." for x in entries)

@@ -20,7 +20,8 @@ rebind <- function(name, value, env) {
 
 # A stand-in that the script saves, or sends to another R, finds no recorder there and only passes on.
 stand_in <- function(original, package, name, signature, recipe) {
-  home <- list2env(list(.package = package, .name = name, .signature = signature, .recipe = recipe), parent = .BaseNamespaceEnv)
+  about <- list(.package = package, .name = name, .signature = signature, .recipe = recipe)
+  home <- list2env(about, parent = .BaseNamespaceEnv)
   home[[name]] <- original
   watched <- eval(bquote(function(...) {
     .recorder <- getOption("parity.recorder")
@@ -70,9 +71,11 @@ watch_package <- function(package, exports) {
     signature <- get0(paste0(bound, ".data.frame"), space, inherits = FALSE, ifnotfound = original)
     watched <- stand_in(original, package, name, signature, function() list(kind = "function", called = name))
     rebind(bound, watched, space)
-    if (bound %in% names(methods) && isNamespaceLoaded(methods[[bound]])) {
-      assign(bound, watched, asNamespace(methods[[bound]])$.__S3MethodsTable__.)
-    }
+    if (!bound %in% names(methods)) return()
+    owner <- methods[[bound]]
+    method <- bound
+    register <- function(...) assign(method, watched, asNamespace(owner)$.__S3MethodsTable__.)
+    if (isNamespaceLoaded(owner)) register() else setHook(packageEvent(owner, "onLoad"), register)
   })
 }
 

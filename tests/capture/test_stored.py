@@ -74,7 +74,10 @@ def test_a_planted_fault_names_the_r_line(monkeypatch, module, name, fault, mess
 def test_a_lost_refusal_or_warning_fails(monkeypatch):
     monkeypatch.setattr(ys, "rmse", lambda *args: 0.0)
     monkeypatch.setattr(ys, "precision_vec", lambda *args: rf.NA)
-    assert failures() == ["trial.R:15: expected a MetricWarning", "trial.R:16: expected InputError"]
+    assert failures() == [
+        "trial.R:15: expected a MetricWarning",
+        "trial.R:16: expected InputError, and nothing was refused",
+    ]
 
 
 def test_another_kind_of_warning_passes_through(monkeypatch):
@@ -90,7 +93,10 @@ def test_another_kind_of_warning_passes_through(monkeypatch):
 
 
 def test_a_block_that_checks_nothing_fails():
-    with pytest.raises(AssertionError, match="a result to check"), Capture("x", format=1).expect("a.R:1", "r"):
+    with (
+        pytest.raises(AssertionError, match="a result to check"),
+        Capture("x", format=1).expect("a.R:1", "r"),
+    ):
         pass
 
 

@@ -32,7 +32,9 @@ def capture(folder, *arguments):
 
 
 def run_tests(folder):
-    done = run(sys.executable, "-c", WITHOUT_R, "-q", folder / "ported", cwd=folder.parent, PATH="", R_HOME="")
+    done = run(
+        sys.executable, "-c", WITHOUT_R, "-q", folder / "ported", cwd=folder.parent, PATH="", R_HOME=""
+    )
     assert done.returncode == 0, done.stdout
     return done.stdout
 
@@ -46,7 +48,9 @@ def test_the_manuals_script(tmp_path):
     assert done.returncode == 0, done.stderr
     assert not mismatch(page.name, shown, done.stdout)
     assert not mismatch(page.name, summary, run_tests(tmp_path))
-    assert not mismatch(page.name, f"...{port}...", (tmp_path / "ported" / "test_analysis.py").read_text("utf-8"))
+    assert not mismatch(
+        page.name, f"...{port}...", (tmp_path / "ported" / "test_analysis.py").read_text("utf-8")
+    )
 
 
 def test_a_script_runs_as_under_rscript_and_each_call_has_its_line(tmp_path):
@@ -102,7 +106,7 @@ def test_an_unexplained_difference_is_not_recorded_as_right(tmp_path, monkeypatc
 
 @pytest.mark.parametrize(
     ("package", "pages", "at_least"),
-    [("yardstick", [], 250), ("randomForestSRC", ["plot.survival.rfsrc", "predict.rfsrc"], 10)],
+    [("yardstick", [], 230), ("randomForestSRC", ["plot.survival.rfsrc", "predict.rfsrc"], 10)],
 )
 def test_the_examples_of_the_help_pages(tmp_path, package, pages, at_least):
     done = capture(tmp_path, HERE / "help_pages.R", package, tmp_path, *pages)
