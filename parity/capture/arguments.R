@@ -127,7 +127,7 @@ argument_entries <- function(run, home, place) {
     name <- name_of(run$code[[i]], dot)
     if (!nzchar(name) && !is.function(x)) name <- role
     entries[[i]] <- if (role == "data" && is.data.frame(x)) {
-      grouped_entry(x, c(unlist(lapply(entries, `[[`, "columns")), columns_of(home$.recipe())), name)
+      grouped_entry(x, c(unlist(lapply(entries, `[[`, "columns")), columns_of(recipe_of(home))), name)
     } else if (role == "newdata" && is.data.frame(x) && home$.name == "predict") {
       frame_entry(x, unlist(value_of(run, "object")[c("xvar.names", "yvar.names")]), name)
     } else if (!is.null(owner <- frame_behind(run$code[[i]], x, run$caller))) {

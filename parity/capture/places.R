@@ -50,6 +50,8 @@ indexed <- function(file) {
 index_of <- function(lines) {
   old <- options(keep.parse.data = TRUE)
   on.exit(options(old))
+  # Unless text is marked as UTF-8, the parser counts its columns in bytes.
+  if (l10n_info()[["UTF-8"]]) lines <- iconv(lines, "UTF-8", "UTF-8", sub = "?")
   source <- srcfilecopy("", lines)
   tryCatch(parse(text = lines, srcfile = source), error = identity) # R runs what precedes a syntax error
   d <- utils::getParseData(source, includeText = TRUE)

@@ -31,8 +31,10 @@ record <- function(home, frame, caller, depth) {
   count <<- count + 1
   head <- sys.call(depth)[[1]]
   run <- list2env(list(
-    scope = new.env(parent = new.env(parent = frame)), caller = caller, warned = FALSE, stopped = FALSE, in_argument = FALSE,
-    tangled = FALSE, number = count, began = as.numeric(Sys.time()), variable = if (is.symbol(head)) name_of(head) else ""
+    scope = new.env(parent = new.env(parent = frame)), caller = caller,
+    warned = FALSE, stopped = FALSE, in_argument = FALSE,
+    tangled = FALSE, number = count, began = as.numeric(Sys.time()),
+    variable = if (is.symbol(head)) name_of(head) else ""
   ))
   place <- place_of(depth)
   # With no state yet, R would make one up in the midst of the call.
@@ -78,7 +80,7 @@ call_entry <- function(run, home, place) {
   } else {
     args <- argument_entries(run, home, place)
   }
-  list(kind = "call", head = home$.recipe(), args = args, formals = names(formals(home$.signature)))
+  list(kind = "call", head = recipe_of(home), args = args, formals = names(formals(home$.signature)))
 }
 
 # The script's tryCatch() left the call at a warning. Its arguments are known, so it can be finished aside.

@@ -55,11 +55,7 @@ value_entry <- function(x, name, is_option) {
   list(kind = "stored", name = name, id = store(x))
 }
 
-function_entry <- function(x, name) {
-  home <- environment(x)
-  if (!is.function(home$.recipe)) return(unsupported("it uses a function written in R"))
-  c(home$.recipe(), name = name)
-}
+function_entry <- function(x, name) c(recipe_of(environment(x)), name = name)
 
 # What is compared: of a metric, the direction of each of its members.
 result_entry <- function(x) {

@@ -11,6 +11,14 @@ METHODS <- list(
 )
 packages <- character()
 
+# How each stand-in was made. It is kept here, lest a script that saves one save our state with it.
+recipes <- new.env()
+
+recipe_of <- function(home) {
+  recipe <- if (is.character(home$.id)) recipes[[home$.id]]
+  if (is.null(recipe)) unsupported("it uses a function written in R, or made in another session") else recipe()
+}
+
 rebind <- function(name, value, env) {
   locked <- bindingIsLocked(name, env)
   unlockBinding(name, env)
@@ -20,7 +28,9 @@ rebind <- function(name, value, env) {
 
 # A stand-in that the script saves, or sends to another R, finds no recorder there and only passes on.
 stand_in <- function(original, package, name, signature, recipe) {
-  about <- list(.package = package, .name = name, .signature = signature, .recipe = recipe)
+  id <- paste(basename(spool), Sys.getpid(), length(recipes))
+  recipes[[id]] <- recipe
+  about <- list(.package = package, .name = name, .signature = signature, .id = id)
   home <- list2env(about, parent = .BaseNamespaceEnv)
   home[[name]] <- original
   watched <- eval(bquote(function(...) {

@@ -5,5 +5,5 @@ score_again <- function(rows, column) {
   message("again")
   rmse(rows, b, {{ column }}) #> rmse same
 }
-mae(visits, a, b) #> mae same
+label <- "été"; mae(visits, a, b) #> mae same
 mae(visits, a, b) #> mae same
