@@ -1,5 +1,6 @@
 """The ledger's answer to a recorded call, for which a live R may be asked about repaired input."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -56,10 +57,11 @@ def right_answers(made: Recorded, spool: Path) -> Iterator[tuple[Outcome, tuple[
             yield right, tuple(reference.used)
 
 
-def save(value: Any, path: Path, like: Path | None) -> None:
-    """The ledger takes dates as numbers, so a key column gets its class back from `like`, R's own result."""
-    if like and isinstance(value, Frame):
-        own, columns = parse(like)[0], dict(value.columns)
+def saved(value: Any, made: Recorded, spool: Path) -> str:
+    """Gives the file. The ledger takes dates as numbers, so a key gets its class back from R's own result."""
+    path = spool / "right"
+    if made.result and isinstance(value, Frame):
+        own, columns = parse(spool / made.result)[0], dict(value.columns)
         for name, x in zip(own.get("names").labels(), own.members(), strict=True):
             if name in columns and {"Date", "POSIXct"} & set(x.classes):
                 said: dict[str, Text] = {
@@ -70,6 +72,7 @@ def save(value: Any, path: Path, like: Path | None) -> None:
     answer = live_r().ask(case(BASE, "base::saveRDS", value, str(path), version=2, compress=False))
     if answer.stopped:
         raise OSError(answer.message)
+    return path.replace(spool / hashlib.sha256(path.read_bytes()).hexdigest()).name
 
 
 def _as_value(part: Any, spool: Path) -> Any:

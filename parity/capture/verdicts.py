@@ -1,6 +1,5 @@
 """Same, known, not supported or unexplained: found by running the very test that will be written."""
 
-import hashlib
 import inspect
 import warnings
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ import numpy as np
 import rfmetrics as rf
 from parity.capture.calls import Recorded
 from parity.capture.port import Expected, statements
-from parity.capture.right import outcome_of, right_answers, save
+from parity.capture.right import outcome_of, right_answers, saved
 from parity.capture.shown import side_by_side
 from parity.capture.stored import FORMAT, Capture
 from parity.ours import python_name, to_python
@@ -85,14 +84,15 @@ class Judge:
                 if not unexplained.values:  # the test must not pass once we go wrong as R does
                     why = (*unexplained.why, *(f"Nor is it the right value by {x}" for x in known.why))
                     unexplained = replace(known, kind="UNEXPLAINED", why=why)
-        except (
-            Exception
-        ) as error:  # the ledger is written for the harness's cases, and a script may pass anything
+        # The ledger is written for the harness's cases, and a script may pass anything.
+        except Exception as error:
             trouble = f"The known differences could not be tried: {type(error).__name__}: {error}"
             unexplained = replace(unexplained, why=(*unexplained.why, trouble))
-        if cause := _limit(made, failure.__cause__) or (
-            not replayable and not failure.__cause__ and _OTHER_GENERATOR
-        ):
+        cause = _limit(made, failure.__cause__)
+        in_classes = made.function != "predict" or "class" in str(failure).removeprefix(made.place)
+        if not replayable and not failure.__cause__ and in_classes:
+            cause = _OTHER_GENERATOR
+        if cause:
             return Verdict(made, "not supported", why=(cause,))
         return unexplained
 
@@ -116,17 +116,11 @@ class Judge:
             if right.stopped or right.raised:
                 expected = replace(as_r, result=None, warns=False, raises=right.raised or "rf.InputError")
             else:
-                save(
-                    right.value,
-                    part := self._spool / "right",
-                    self._spool / made.result if made.result else None,
-                )
-                file = part.replace(part.with_name(hashlib.sha256(part.read_bytes()).hexdigest())).name
+                file = saved(right.value, made, self._spool)
                 expected = replace(as_r, result=file, warns=right.warned, raises="")
             why = tuple(f"{x.name}: {x.when}. R: {x.r_gives}. rfmetrics: {x.we_give}." for x in entries)
-            yield Verdict(
-                made, "known difference", expected, why, side_by_side(outcome_of(made, self._spool), right)
-            )
+            values = side_by_side(outcome_of(made, self._spool), right)
+            yield Verdict(made, "known difference", expected, why, values)
 
     def _known_of_predict(self, made: Recorded, as_r: Expected) -> Iterator[Verdict]:
         why = (_DROPPED_ROWS,) * made.dropped_rows + (_OWN_WEIGHTS,) * bool(made.with_own_weights)
