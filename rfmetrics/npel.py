@@ -1,6 +1,7 @@
 """NPEL.Classification's ``classAcc``."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.readers import Reader, numeric_data
 from rfmetrics.inputs.vectors import cells, element_names
 from rfmetrics.rbase.conditions import InputError, listing, warn
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.levels import level_name, level_order, plain_label
 from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.rbase.record import Record
@@ -32,6 +34,7 @@ from rfmetrics.summaries.sums import SumAvailableLoss
 from rfmetrics.typing import IntoLabels, IntoNumbers
 
 _NAMES = "valid", "pred", "weights"
+_LEADING_ZEROS = re.compile(r"(?<![0-9])0+")
 
 #: The names of classes 1, 2, ..., or a mapping from each class to its name.
 ClassNames = IntoLabels | Mapping[Any, str]
@@ -73,7 +76,10 @@ def classAcc(
             warn("`classNames` is ignored: `pred` holds numbers, not classes.")
         return _of_numbers(numeric_data(valid, mapped, names=_NAMES).rows, check_whole=continuous is None)
     table, classes = map_confusion(map_data(valid, mapped, weights, _NAMES))
-    return _of_classes(table, named_classes(classes, classNames))
+    result = _of_classes(table, named_classes(classes, classNames))
+    if "0" in "".join(classes) and len({_LEADING_ZEROS.sub("", name) for name in classes}) < len(classes):
+        differs("classacc-zeros-in-labels", "classAcc")
+    return result
 
 
 def _classes(valid: Column, pred: Column, weights: Array | None, names: Sequence[str]) -> Data:

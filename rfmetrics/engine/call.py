@@ -10,6 +10,7 @@ from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.rbase.conditions import InputError, listing, warn
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.missing import anywhere
 from rfmetrics.summaries.horizons import Horizons
 from rfmetrics.summaries.requests import Request
@@ -57,6 +58,13 @@ class Call(NamedTuple):
         if anywhere(undefined) and (message := self._describe(undefined, problem)):
             warn(message)
 
+    def differs_if(self, departs: Values, entry: str) -> None:
+        """Say that the result is not R's, if the condition holds for any group."""
+        if anywhere(departs) and (
+            self.silenced is False or anywhere(departs & np.logical_not(self.silenced))
+        ):
+            differs(entry, self.metric.name)
+
     def refuse_if(self, impossible: Values, problem: str) -> None:
         """Like `warn_if`, but raises `InputError`."""
         if anywhere(impossible) and (message := self._describe(impossible, problem)):
@@ -80,6 +88,12 @@ class Call(NamedTuple):
             )
             place = f" in {len(affected):,} of {n_groups:,} groups (first {first})"
         return f"{self.metric.name}(){place}: {problem}"
+
+
+def beyond_rounding(ours: Values, theirs: Values) -> Values:
+    """Where ours is a number, and R's is another or none."""
+    close = (ours == theirs) | (abs(ours - theirs) < 1e-12 + 1e-10 * abs(theirs))
+    return (ours == ours) & ~close
 
 
 def settle_times(name: str, data: Data, options: Options) -> Settled:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.missing import NA, na_where
 from rfmetrics.rfsrc.classes import assigned_codes
 from rfmetrics.rfsrc.concordance import get_cindex
@@ -40,8 +41,13 @@ def uno_weights(forest: ForestResult, time: Array) -> Array | None:
         return None
     times, curve, least, kept = (numbers(fit, name) for name in ("time", "G", "gmin", "eps_keep"))
     check(len(times) == len(curve) and len(least) == len(kept) == 1, "its censoring curve is incomplete")
-    uncensored = np.append(1.0, curve)[times.searchsorted(time)]
-    return np.where((uncensored < least) | (uncensored == 0), kept, 1 / uncensored**2)
+    step = times.searchsorted(time)
+    uncensored = np.append(1.0, curve)[step]
+    weights = np.where((uncensored < least) | (uncensored == 0), kept, 1 / uncensored**2)
+    # R closes the gaps that the earliest rows leave among the others' weights, and recycles.
+    if not (late := step > 0).all() and (np.resize(weights[late], len(step)) != weights)[late].any():
+        differs("uno-weights", "predict")
+    return weights
 
 
 def concordance_errors(time: Array, status: Array, risks: Array, weights: Array | None) -> Array:

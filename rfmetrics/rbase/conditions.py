@@ -27,8 +27,23 @@ class MetricWarning(UserWarning):
     __module__ = "rfmetrics"
 
 
-def warn(message: str) -> None:
-    """Issue a `MetricWarning` at the first line outside this package."""
+class DiffersFromR(UserWarning):
+    """A number is not the one that the current R release gives, on purpose.
+
+    The message starts with the name of the known difference, so a filter can pick one:
+    ``warnings.filterwarnings("ignore", "gini-ties", rf.DiffersFromR)``.
+    """
+
+    __module__ = "rfmetrics"
+
+    @property
+    def entry(self) -> str:
+        """The name of the known difference."""
+        return str(self).partition(":")[0]
+
+
+def warn(message: str, category: type[Warning] = MetricWarning) -> None:
+    """Issue a warning at the first line outside this package."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and (
@@ -37,7 +52,7 @@ def warn(message: str) -> None:
     ):
         frame = frame.f_back
         level += 1
-    warnings.warn(message, MetricWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -13,6 +13,7 @@ from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.quantile_forests import distributions
 from rfmetrics.inputs.readers import numeric_data, score_data
 from rfmetrics.rbase.described import RDict
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.printing import format_columns, format_numbers
 from rfmetrics.rbase.rounding import r_round
@@ -141,10 +142,13 @@ def _two_classes(y: pd.Categorical, prob: pd.DataFrame, shares: Array | None) ->
     sizes = y.value_counts().to_numpy()
     ratio = "Imbalanced ratio", figures([sizes.max() / sizes.min()], 4)
     threshold = 0.5 if shares is None else float(shares[sizes.argmin()])
-    if shares is not None and shares.argmin() != sizes.argmin():  # a tie stays with the training minority
+    reversed_roles = shares is not None and shares.argmin() != sizes.argmin()
+    if reversed_roles:  # a tie stays with the training minority
         threshold = float(np.nextafter(threshold, 1))
     measures = get_imbalanced_performance(y, prob, threshold)
     assert measures is not None
+    if reversed_roles and measures["gmean"] >= 0:
+        differs("report-rfq-gmean", "report")
     return ratio, [("PR-AUC", figures([measures["pr.auc"]])), ("G-mean", figures([measures["gmean"]]))]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from rfmetrics.inputs.options import flag, number
 from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.record import Record
 from rfmetrics.rfsrc.nodes import check, numbers, part, texts
 from rfmetrics.rfsrc.targets import class_position, refuse_unused, response_name
@@ -81,8 +82,11 @@ def _of_event(o: ForestResult, target: int | str | None, m_target: str | None) -
         return _array(o["survOutput"], 2, 3)
     effects = _array(o["survOutput"], 3, 4)
     # They are listed as they first occur, but stored in order.
-    events = np.unique(numbers(o.get("event.info"), "event.type")).tolist()
+    listed = numbers(o.get("event.info"), "event.type").tolist()
+    events = sorted(set(listed))
     check(len(events) == effects.shape[-2] > 0, "its effects do not fit its kinds of event")
     if target is not None and number(target, "target") not in events:
         raise InputError(f"`target` is {target!r}. Use the status of an event: {listing(map(int, events))}.")
+    if target is not None and listed.index(target) != events.index(target):
+        differs("partial-event-order", "get_partial_plot_data")
     return effects[..., 0 if target is None else events.index(target), :]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.differences import differs
 from rfmetrics.rfsrc.classes import assigned_codes
 from rfmetrics.rfsrc.leaves import Leaves
 from rfmetrics.rfsrc.nodes import Variable, check, decode, grown_forest, part, texts
@@ -191,4 +192,7 @@ def _of_survival(
         values = whole.mean(kind, at, event)
     else:
         values = (leaves.incidences() if kind == "cif" else leaves.hazards())[:, event, at]
-    return values if step >= 0 else np.full(len(values), 100.0 * (kind == "surv"))
+    if step >= 0:
+        return values
+    differs("tree-early-time", "get_tree")
+    return np.full(len(values), 100.0 * (kind == "surv"))

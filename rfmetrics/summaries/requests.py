@@ -21,6 +21,8 @@ class Request:
     needs_rows = True
     #: Whether it may be answered for some of the groups at a time.
     divisible = True
+    #: Whether it serves only a warning, so that a quiet call goes without. It then follows the other requests.
+    only_warns = False
 
     def of(self, rows: Rows) -> Any:
         raise NotImplementedError

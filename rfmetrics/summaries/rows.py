@@ -156,6 +156,13 @@ def _take(values: Any, index: slice | Array) -> Any:
     return values[index]
 
 
+def span(values: Array) -> tuple[Values, Values]:
+    """The least and the greatest of a vector: Inf and -Inf if it is empty."""
+    if 0 < len(values) < _SHORT:
+        return values[values.argmin()], values[values.argmax()]
+    return values.min(initial=np.inf), values.max(initial=-np.inf)
+
+
 def _lowest(values: Array) -> Any:
     """The least value, or NaN if there is one."""
     if values.ndim == 1 and 0 < len(values) < _SHORT:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfmetrics.summaries.grouping import group_index, total_weight, weighted_sum
 from rfmetrics.summaries.requests import Mergeable
-from rfmetrics.summaries.rows import Array, Rows, Values
+from rfmetrics.summaries.rows import Array, Rows, Values, span
 
 
 class Sums(NamedTuple):
@@ -100,10 +100,14 @@ class TakeExtremes(Mergeable):
 
     def of(self, rows: Rows) -> Extremes:
         rows = rows.complete().weighty() if self.weighted else rows.complete()
-        values = rows.estimate if self.of_estimate else rows.truth
-        if rows.groups is None:
-            return Extremes(values.min(initial=np.inf), values.max(initial=-np.inf))
-        low, high = np.full(rows.n_groups, np.inf), np.full(rows.n_groups, -np.inf)
-        np.minimum.at(low, group_index(rows), values)
-        np.maximum.at(high, group_index(rows), values)
-        return Extremes(low, high)
+        return extremes_of(rows, rows.estimate if self.of_estimate else rows.truth)
+
+
+def extremes_of(rows: Rows, values: Array) -> Extremes:
+    """Of a value for each row, in each group."""
+    if rows.groups is None:
+        return Extremes(*span(values))
+    low, high = np.full(rows.n_groups, np.inf), np.full(rows.n_groups, -np.inf)
+    np.minimum.at(low, group_index(rows), values)
+    np.maximum.at(high, group_index(rows), values)
+    return Extremes(low, high)

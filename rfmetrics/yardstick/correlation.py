@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors
+from rfmetrics.engine.call import beyond_rounding
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, error
 from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS, Moments
-from rfmetrics.summaries.ordered import Concentration
+from rfmetrics.summaries.ordered import Concentration, Concentrations
 from rfmetrics.summaries.requests import Mergeable
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
 from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
+
+_EPSILON = np.finfo(np.float64).eps
 
 
 def check_moments(call: Call, moments: Moments, excused: Values) -> Values:
@@ -63,12 +66,19 @@ def _rsq_trad(call: Call, squares: Sums, moments: Moments) -> Values:
 
 
 def _ccc(call: Call, moments: Moments) -> Values:
-    divisor = moments.weight if flag(call.options["bias"], "bias") else moments.degrees_of_freedom
+    bias, weight = flag(call.options["bias"], "bias"), moments.weight
+    value = _concordance(moments, weight if bias else moments.degrees_of_freedom)
+    value = na_where(check_moments(call, moments, moments.count < 2), value)
+    if bias and call.weighted:  # R corrects the unbiased moments as if the weights counted rows
+        in_r = _concordance(moments, moments.degrees_of_freedom * weight / (weight - 1))
+        call.differs_if(beyond_rounding(value, in_r), "ccc-weighted-bias")
+    return value
+
+
+def _concordance(moments: Moments, divisor: Values) -> Values:
     truth, estimate = moments.truth, moments.estimate
     distance = (truth.squares + estimate.squares) / divisor + truth.gap(estimate) ** 2
-    return na_where(
-        check_moments(call, moments, moments.count < 2), 2 * moments.products / divisor / distance
-    )
+    return 2 * moments.products / divisor / distance
 
 
 def _signed_errors(rows: Rows) -> Array:
@@ -86,7 +96,7 @@ def _iic(call: Call, moments: Moments, ends: Extremes, sides: Sums) -> Values:
     )
 
 
-def _gini_coef(call: Call, moments: Moments, ends: Extremes, concentration: tuple[Values, Values]) -> Values:
+def _gini_coef(call: Call, moments: Moments, ends: Extremes, ranked: Concentrations) -> Values:
     truth, few = moments.truth, moments.count < 2
     unbounded = (ends.low == -np.inf) & (ends.high == np.inf)
     call.refuse_if(unbounded, "`truth` holds both Inf and -Inf, so it has no sum. Drop those rows.")
@@ -94,7 +104,11 @@ def _gini_coef(call: Call, moments: Moments, ends: Extremes, concentration: tupl
     # A sum of zero comes out as rounding error.
     undefined = (truth.squares == 0) | (mean * mean * moments.weight <= 1e-32 * truth.squares)
     call.warn_if(undefined & ~few, "`truth` is constant or sums to zero, so it has no Lorenz curve.")
-    return na_where(undefined | few, concentration[0] / concentration[1])
+    value = na_where(undefined | few, ranked.by_estimate / ranked.by_truth)
+    call.differs_if(ranked.mixed_ties & (value == value), "gini-ties")
+    if call.weighted:
+        call.differs_if((abs(ranked.plain_sum) < _EPSILON) & (value == value), "gini-weighted-checks")
+    return value
 
 
 RSQ = Metric("rsq", NUMERIC, "maximize", (0, 1), (MOMENTS, _FindConstant()), _rsq)

@@ -58,6 +58,19 @@ def _roc(call: Call, rows: Rows, positive: int) -> Curve:
     return roc_columns(Points.on_grid(grid, reached.counts.reshape(rows.n_groups, -1, 2)))
 
 
+def _grid_differs(curves: list[Curve], n_groups: int) -> bool:
+    """R leaves out the rows below the grid. If none reaches its top R stops, unless none reaches a second step."""
+    specificity, sensitivity = (
+        np.concatenate([columns[rate].reshape(n_groups, -1)[:, 1:-1] for _, columns in curves])
+        for rate in ("specificity", "sensitivity")
+    )
+    reached, passed_over = (sensitivity > 0) | (specificity < 1), (sensitivity < 1) | (specificity > 0)
+    if reached.shape[1] < 2:
+        return bool(passed_over.any())
+    r_answers = reached[:, -1] | (reached[:, 0] & ~reached[:, 1])
+    return bool(r_answers.all() and (passed_over[:, 0] | ~reached[:, -1]).any())
+
+
 def _pr(call: Call, rows: Rows, positive: int) -> Curve:
     points = Points.of(tally(Contrast(positive).select(rows)), rows.n_groups).padded(first=np.inf)
     recall, precision = points.tp / points.totals()[0], points.tp / (points.tp + points.fp)
@@ -128,6 +141,8 @@ def _curve(
     positives = [call.event] if call.estimator == "binary" else list(range(len(levels)))
     _check_classes(call, rows, positives)
     curves = [draw(call, rows, positive) for positive in positives]
+    if options.get("thresholds") is not None:
+        call.differs_if(_grid_differs(curves, rows.n_groups), "roc-thresholds")
     if call.estimator == "binary":
         return keyed_table(source, *curves[0])
     groups = np.concatenate([group for group, _ in curves])

@@ -17,6 +17,7 @@ from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
 from rfmetrics.yardstick.errors import POSITIVE, mean_loss
 
 _LEAST_MEAN = 1e-15
+_OVERFLOWS_IN_R = 171  # the least count whose factorial is no double
 
 
 def _huber(rows: Rows, delta: float) -> Array:
@@ -45,7 +46,9 @@ def _poisson(rows: Rows) -> Array:
 def _poisson_log_loss(call: Call, losses: Sums, truth: Extremes) -> Values:
     negative, infinite = truth.low <= -1, (truth.high == np.inf) | (truth.low == -np.inf)
     call.warn_if(negative | infinite, "`truth` has negative or infinite counts, so the loss is undefined.")
-    return na_where(infinite, where(negative, np.nan, losses.mean))
+    value = na_where(infinite, where(negative, np.nan, losses.mean))
+    call.differs_if((truth.high >= _OVERFLOWS_IN_R) & (value < np.inf), "poisson-large-counts")
+    return value
 
 
 HUBER_LOSS = Metric(

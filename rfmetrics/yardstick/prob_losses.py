@@ -1,6 +1,8 @@
 """Probability metrics that average a loss."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,10 +11,11 @@ from rfmetrics.engine import Call, Metric, score_frame, score_vectors
 from rfmetrics.inputs.costs import cost_matrix
 from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
 from rfmetrics.inputs.options import flag
+from rfmetrics.rbase.missing import anywhere
 from rfmetrics.summaries.losses import probabilities, probability_errors, true_class_probability
-from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.requests import Mergeable, Request
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import SumLoss, Sums
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, extremes_of
 from rfmetrics.typing import (
     ColumnRange,
     EventLevel,
@@ -29,6 +32,36 @@ from rfmetrics.yardstick.estimators import Estimators, settle_ordered
 
 _EPSILON = np.finfo(np.float64).eps
 _NO_ESTIMATOR = Estimators(event_matters=False)
+_FEW_ROWS = 64
+
+
+@dataclass(frozen=True)
+class _FindUnequalWeights(Mergeable):
+    """The range of the complete rows' weights. If `any_group` will do, a few rows usually show that they vary."""
+
+    any_group: bool
+
+    only_warns = True
+
+    def of(self, rows: Rows) -> Extremes:
+        if len(rows) > 16 * _FEW_ROWS and (self.any_group or rows.groups is None):
+            few = self.of(rows.take(slice(_FEW_ROWS)))
+            if anywhere(few.low < few.high):
+                return few
+        rows = rows.complete()
+        assert rows.weights is not None
+        return extremes_of(rows, rows.weights)
+
+
+def _with_weight_range(call: Call, loss: SumLoss) -> list[Request]:
+    return [loss, _FindUnequalWeights(call.options["na_rm"] is True)] if call.weighted else [loss]
+
+
+def _weighted_mean(call: Call, losses: Sums, weights: Extremes | None = None) -> Values:
+    if weights is not None:
+        imperfect = anywhere(losses.total > 0) | (weights.low == 0)  # R's softmax makes a weight of 0 count
+        call.differs_if((weights.low < weights.high) & imperfect, "softmax-weights")
+    return losses.mean
 
 
 def _half_squared_distance(rows: Rows) -> Array:
@@ -37,12 +70,9 @@ def _half_squared_distance(rows: Rows) -> Array:
 
 
 def _brier_needs(call: Call) -> list[Request]:
-    single = call.single
-    return [
-        SumLoss(probability_errors, (call.event,), squared=True)
-        if single
-        else SumLoss(_half_squared_distance)
-    ]
+    if call.single:
+        return _with_weight_range(call, SumLoss(probability_errors, (call.event,), squared=True))
+    return _with_weight_range(call, SumLoss(_half_squared_distance))
 
 
 def _clipped_log(rows: Rows, event: int) -> Array:
@@ -76,7 +106,7 @@ def _ranked_loss(rows: Rows) -> Array:
     return np.asarray(np.einsum("ij,ij->j", errors, errors) / (rows.classes - 1))
 
 
-BRIER_CLASS = Metric("brier_class", PROB, "minimize", (0, 1), _brier_needs, mean_loss, _NO_ESTIMATOR)
+BRIER_CLASS = Metric("brier_class", PROB, "minimize", (0, 1), _brier_needs, _weighted_mean, _NO_ESTIMATOR)
 MN_LOG_LOSS = Metric("mn_log_loss", PROB, "minimize", (0, np.inf), _log_loss_needs, _log_loss, _NO_ESTIMATOR)
 CLASSIFICATION_COST = Metric(
     "classification_cost", PROB, "minimize", (0, np.inf), _cost_needs, mean_loss, _NO_ESTIMATOR
@@ -86,8 +116,8 @@ RANKED_PROB_SCORE = Metric(
     ORDERED_PROB,
     "minimize",
     (0, 1),
-    (SumLoss(_ranked_loss),),
-    mean_loss,
+    partial(_with_weight_range, loss=SumLoss(_ranked_loss)),
+    _weighted_mean,
     settle_ordered,
 )
 

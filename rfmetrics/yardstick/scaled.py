@@ -1,27 +1,55 @@
 """Regression metrics that set the error against the spread of the truth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors
+from rfmetrics.engine.call import beyond_rounding
 from rfmetrics.inputs.kinds import NUMERIC
 from rfmetrics.inputs.options import number
 from rfmetrics.rbase.missing import anywhere, na_where, where
 from rfmetrics.summaries.losses import SQUARED_ERROR, absolute_error
 from rfmetrics.summaries.moments import TRUTH_MOMENTS, Moments
-from rfmetrics.summaries.ordered import InterquartileRange, NaiveError
-from rfmetrics.summaries.requests import Request, summarise
+from rfmetrics.summaries.ordered import InterquartileRange, NaiveError, QuartileGap
+from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes
+from rfmetrics.summaries.sums import Extremes, SumLoss, Sums, TakeExtremes, extremes_of
 from rfmetrics.typing import IntoFrame, IntoNumbers, Name, Names, Table
 from rfmetrics.yardstick.correlation import check_moments
 from rfmetrics.yardstick.errors import POSITIVE
 
 
-def _rmse_relative(call: Call, squares: Sums, truth: Extremes) -> Values:
+@dataclass(frozen=True)
+class _RangeOfWeightless(Mergeable):
+    """The range of the truth over the complete rows of weight 0."""
+
+    only_warns = True
+
+    def of(self, rows: Rows) -> Extremes:
+        rows = rows.complete()
+        if not anywhere(weightless := rows.weights == 0):
+            return _NO_RANGE
+        rows = rows.take(np.flatnonzero(weightless))
+        return extremes_of(rows, rows.truth)
+
+
+_NO_RANGE = Extremes(np.float64(np.inf), np.float64(-np.inf))
+_RELATIVE = SQUARED_ERROR, TakeExtremes(), _RangeOfWeightless()
+
+
+def _relative_needs(call: Call) -> Sequence[Request]:
+    return _RELATIVE if call.weighted else _RELATIVE[:2]
+
+
+def _rmse_relative(call: Call, squares: Sums, truth: Extremes, weightless: Extremes = _NO_RANGE) -> Values:
     call.warn_if(squares.weight == 0, "there are no rows, so `truth` has no range.")
-    return np.sqrt(squares.mean) / (truth.high - truth.low)
+    value = np.sqrt(squares.mean) / (truth.high - truth.low)
+    if weightless is not _NO_RANGE:
+        low, high = truth.merge(weightless)
+        call.differs_if(beyond_rounding(value, np.sqrt(squares.mean) / (high - low)), "zero-weight-rows")
+    return value
 
 
 def _is_exact(rows: Rows) -> Array:
@@ -67,13 +95,17 @@ def _rpd(call: Call, squares: Sums, moments: Moments) -> Values:
     return na_where(check_moments(call, moments, moments.count < 2), deviation / np.sqrt(squares.mean))
 
 
-def _rpiq(call: Call, squares: Sums, spread: Values) -> Values:
-    return na_where(squares.weight == 0, spread / np.sqrt(squares.mean))
+def _rpiq(call: Call, squares: Sums, quartiles: QuartileGap) -> Values:
+    error = np.sqrt(squares.mean)
+    value = na_where(squares.weight == 0, quartiles.spread / error)
+    if call.weighted:
+        in_r = (quartiles.spread + quartiles.tie_shift) / error
+        call.differs_if((quartiles.tie_shift != 0) & beyond_rounding(value, in_r), "rpiq-tied-truths")
+        call.differs_if(quartiles.beside_weightless & (value == value), "zero-weight-rows")
+    return value
 
 
-RMSE_RELATIVE = Metric(
-    "rmse_relative", NUMERIC, "minimize", POSITIVE, (SQUARED_ERROR, TakeExtremes()), _rmse_relative
-)
+RMSE_RELATIVE = Metric("rmse_relative", NUMERIC, "minimize", POSITIVE, _relative_needs, _rmse_relative)
 MASE = Metric(
     "mase", NUMERIC, "minimize", POSITIVE, _mase_needs, _mase, weights_repeat_rows=False, ordered_rows=True
 )

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.engine import Call, Metric, Options, Settled, score_curves, score_frame, score_vectors
-from rfmetrics.engine.call import settle_times
+from rfmetrics.engine.call import beyond_rounding, settle_times
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.missing import NA
+from rfmetrics.rbase.missing import NA, anywhere
 from rfmetrics.summaries.areas import Area
 from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, Horizons, SumBrier
@@ -25,6 +25,8 @@ from rfmetrics.typing import (
     Names,
     Table,
 )
+
+_MISSING_PREDICTION = "brier-survival-missing-prediction"
 
 
 def _settle_span(name: str, data: Data, options: Options) -> Settled:
@@ -57,13 +59,25 @@ def _brier_needs(call: Call) -> list[Request]:
     return [SumBrier(call.horizons), CountOutcomes()]
 
 
+def _means_in_r(sums: BrierSums) -> Values:
+    return sums.losses.total / (sums.losses.weight + sums.unpredicted)
+
+
+def _area(horizons: Horizons, means: Values) -> Values:
+    times = np.sort(horizons.times)
+    return np.trapezoid(horizons.ascending(means), times) / times[-1]
+
+
 def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
     _require_subjects(call, outcomes)
     incomplete = _incomplete(call, outcomes)
     if np.all(incomplete):  # R then gives one NA, not one for each time
         return np.full(np.shape(incomplete), NA)[()]
     unknown = incomplete[..., None] | ((sums.unpredicted > 0) & (not call.options["na_rm"]))
-    return call.horizons.ascending(np.where(unknown, NA, sums.losses.mean))
+    scores = np.where(unknown, NA, sums.losses.mean)
+    if anywhere(sums.unpredicted):
+        call.differs_if(beyond_rounding(scores, _means_in_r(sums)).any(axis=-1), _MISSING_PREDICTION)
+    return call.horizons.ascending(scores)
 
 
 def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
@@ -71,10 +85,10 @@ def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
     unknown = _incomplete(call, outcomes) | (
         (sums.unpredicted > 0).any(axis=-1) & (not call.options["na_rm"])
     )
-    times = np.sort(call.horizons.times)
-    return np.where(unknown, NA, np.trapezoid(call.horizons.ascending(sums.losses.mean), times) / times[-1])[
-        ()
-    ]
+    area = np.where(unknown, NA, _area(call.horizons, sums.losses.mean))[()]
+    if anywhere(sums.unpredicted):
+        call.differs_if(beyond_rounding(area, _area(call.horizons, _means_in_r(sums))), _MISSING_PREDICTION)
+    return area
 
 
 def _auc_needs(call: Call) -> list[Request]:

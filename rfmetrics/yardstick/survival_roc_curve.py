@@ -59,6 +59,7 @@ def _roc_curves(
         _roc_at(time, Points.of(tally(scored), rows.n_groups), np.flatnonzero(weight))
         for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
     ]
+    call.differs_if(weight > 0, "roc-curve-survival-thresholds")
     joined = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
     groups = joined.pop("group")
     order = np.argsort(groups, kind="stable") if source.keys else slice(None)

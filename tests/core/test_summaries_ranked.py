@@ -185,7 +185,7 @@ def test_the_interquartile_range_interpolates_as_numpy_does(rows, layout):
         return np.ptp(np.interp([0.25, 0.75], weights[order].cumsum() / weights.sum(), truth[order]))
 
     expected = [spread(t[w > 0], w[w > 0]) if w.any() else np.nan for t, _, w in each_group(rows)]
-    assert_same(np.ravel(answer(rows, InterquartileRange(), layout)), expected)
+    assert_same(np.ravel(answer(rows, InterquartileRange(), layout).spread), expected)
 
 
 @given(numeric_rows, layouts)
@@ -194,7 +194,7 @@ def test_concentration_is_a_sum_over_pairs(rows, layout):
         later = (scores[:, None] < scores) * 1.0 - (scores[:, None] > scores)
         return weights @ ((truth[:, None] - truth) * later) @ weights / 4
 
-    found = np.transpose(answer(rows, Concentration(), layout)).reshape(-1, 2)
+    found = np.transpose(answer(rows, Concentration(), layout)[:2]).reshape(-1, 2)
     for ours, (truth, scores, weights) in zip(found, each_group(rows), strict=True):
         expected = moment(truth, scores, weights), moment(truth, truth, weights)
         assert ours == pytest.approx(expected, abs=1e-13 * weights.sum() ** 2)
