@@ -71,13 +71,17 @@ def case(package: str, function: str | Call, /, *args: Any, **options: Any) -> C
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`stopped` is R's error or our InputError; `raised` names any other Python exception or warning."""
+    """`stopped` is R's error or our InputError; `raised` names any other Python exception or warning.
+
+    `differs` has the entry of each `DiffersFromR` warning, which does not count as `warned`.
+    """
 
     value: Any = None
     warned: bool = False
     stopped: bool = False
     raised: str = ""
     message: str = ""
+    differs: tuple[str, ...] = ()
 
 
 REFUSAL = Outcome(stopped=True)

@@ -49,6 +49,7 @@ def differences(case: Mapping[str, Any]) -> Iterator[str]:
         rf.set_seed(int(case["number"][0]))
         try:
             with warnings.catch_warnings(action="ignore", category=rf.MetricWarning):
+                warnings.simplefilter("ignore", rf.DiffersFromR)
                 ours = rf.predict(case["forest"], newdata)
                 misprinted = _misprinted(ours, theirs["printed"][0])
         finally:

@@ -47,10 +47,13 @@ def ask_python(case: Case) -> Outcome:
             return Outcome(stopped=True, message=str(error))
         except Exception as error:
             return Outcome(raised=type(error).__name__, message=str(error))
+    differs = tuple(w.message.entry for w in caught if isinstance(w.message, rf.DiffersFromR))
+    caught = [w for w in caught if w.category is not rf.DiffersFromR]
     for warning in caught:
         if not issubclass(warning.category, rf.MetricWarning):
             return Outcome(raised=warning.category.__name__, message=str(warning.message))
-    return Outcome(from_python(result), bool(caught), message=str(caught[0].message) if caught else "")
+    message = str(caught[0].message) if caught else ""
+    return Outcome(from_python(result), bool(caught), message=message, differs=differs)
 
 
 def to_python(value: Any, package: str = YARDSTICK) -> Any:

@@ -25,6 +25,7 @@ from .inputs.factors import raster_classes as raster_classes
 from .npel import classAcc as classAcc
 from .prediction.estimator import as_estimator as as_estimator
 from .prediction.predict import predict as predict
+from .rbase.conditions import DiffersFromR as DiffersFromR
 from .rbase.conditions import InputError as InputError
 from .rbase.conditions import MetricWarning as MetricWarning
 from .rbase.missing import NA as NA

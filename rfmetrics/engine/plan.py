@@ -14,6 +14,7 @@ from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
+from rfmetrics.rbase.differences import differs_once
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.blocks import slices
 from rfmetrics.summaries.confusion import MISSING
@@ -39,7 +40,7 @@ class Plan(NamedTuple):
 
     def quiet(self) -> "Plan":
         """With no warning, and no refusal of a group."""
-        requests = [request.quiet() for request in self.requests]
+        requests = [request.quiet() for request in self.requests if not request.only_warns]
         return self._replace(call=self.call._replace(silenced=True), requests=requests)
 
 
@@ -87,6 +88,7 @@ def score_curves(
     return pd.DataFrame({axis[0]: axis[1], ".estimate": values}, copy=False)
 
 
+@differs_once
 @r_arithmetic
 def run(plans: Sequence[Plan]) -> list[Values]:
     """The value of each plan. Plans on the same rows share each summary."""

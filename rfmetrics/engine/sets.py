@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import overload
 
+import numpy as np
 import pandas as pd
 
 from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import run
 from rfmetrics.engine.source import Member, Source, source_of
 from rfmetrics.engine.table import tidy_table
+from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError, listing, nearest
+from rfmetrics.rbase.differences import differs
 from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
 
 # R's sets always take these, whether or not a member uses them.
@@ -24,8 +27,9 @@ class MetricSet:
     take a confusion table in place of `data` and its columns.
     """
 
-    def __init__(self, metrics: Iterable[Metric]) -> None:
+    def __init__(self, metrics: Iterable[Metric], as_in_r: bool = False) -> None:
         self.metrics = tuple(metrics)
+        self._as_in_r = as_in_r  # made by a call that R has, and not as a means to some other function
         if not self.metrics:
             raise InputError("A metric set needs at least one metric. Pass some, such as ys.accuracy.")
         first = self.metrics[0]
@@ -53,7 +57,20 @@ class MetricSet:
     ) -> Table:
         members, source = self.members(options), self.source(data, truth, columns, estimate, case_weights, by)
         plans = source.plans(members)
-        return tidy_table(plans, run(plans), source)
+        table = tidy_table(plans, run(plans), source)
+        if options and self._as_in_r and truth is not None and self._ignored_by_r(options):
+            differs("set-option", "metric_set")
+        return table
+
+    def _ignored_by_r(self, options: Options) -> bool:
+        """R's set drops its class metrics' own options. With other members, it stops on them or passes them on."""
+        own = [name for name in options if name not in _ALWAYS_TAKEN["classification"]]
+        return all(metric.kind == CLASS for metric in self.metrics) and any(
+            not np.array_equal(options[name], metric.options[name])
+            for name in own
+            for metric in self.metrics
+            if name in metric.options and name not in metric.presets
+        )
 
     def source(
         self,

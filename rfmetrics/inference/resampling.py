@@ -20,6 +20,7 @@ from rfmetrics.inference.replicates import MOST_TIMES, GroupRun
 from rfmetrics.inference.samples import Sample
 from rfmetrics.inputs.options import choice, confidence_level, number
 from rfmetrics.rbase.conditions import InputError, listing, warn
+from rfmetrics.rbase.differences import never_differs
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Values, r_arithmetic
 from rfmetrics.typing import MetricLike
@@ -52,6 +53,7 @@ class Resampling:
         settings = f"times={self.times}, level={self.level}, seed={self.seed}, method={self.method!r}"
         return f"{type(self).__name__}({names}, {settings})"
 
+    @never_differs
     @r_arithmetic
     def interval_columns(
         self, plans: Sequence[Plan], estimates: Sequence[Values], samples: Iterable[Sample]

@@ -19,6 +19,7 @@ from rfmetrics.inputs.quantiles import QUANTILE, as_quantile_levels
 from rfmetrics.inputs.survival_curves import as_times
 from rfmetrics.inputs.survival_kinds import INTEGRATED, RISK, STATIC
 from rfmetrics.rbase.conditions import InputError, warn
+from rfmetrics.rbase.differences import never_differs
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
 from rfmetrics.sklearn.models import Model, Predicts, declared_scale, features, quantiles, survival_curves
@@ -60,6 +61,7 @@ class Scorer:
         levels = {"quantile_levels": options.pop("quantile_levels")}  # a user's own metric need not take them
         return [(metric, {**own, **levels, **metric.presets}) for metric, own in metrics.members(options)]
 
+    @never_differs
     def __call__(
         self,
         model: Model,
@@ -97,6 +99,7 @@ class Scorer:
         event = self._members()[0][1].get("event_level")
         return {"pos_label": None if event in ("first", "second") else event}
 
+    @never_differs
     def _score_func(
         self,
         y: IntoLabels,

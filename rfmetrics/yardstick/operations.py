@@ -30,7 +30,9 @@ def metric_set(*metrics: MetricLike) -> MetricSet:
     0  accuracy     binary   0.838000
     1   roc_auc     binary   0.939314
     """
-    return MetricSet(metric for function in metrics for metric in metrics_of(function, "metrics"))
+    return MetricSet(
+        (metric for function in metrics for metric in metrics_of(function, "metrics")), as_in_r=True
+    )
 
 
 def get_metrics(type: str | Sequence[str]) -> MetricSet:
@@ -43,7 +45,8 @@ def get_metrics(type: str | Sequence[str]) -> MetricSet:
     scalar = [metric for metric in REGISTRY.values() if metric.package == "yardstick" and metric.vector]
     known = dict.fromkeys(metric.kind.name for metric in scalar)
     types = [choice(name, "type", known) for name in (type if isinstance(type, list | tuple) else [type])]
-    return MetricSet(sorted((m for m in scalar if m.kind.name in types), key=lambda metric: metric.name))
+    chosen = sorted((m for m in scalar if m.kind.name in types), key=lambda metric: metric.name)
+    return MetricSet(chosen, as_in_r=True)
 
 
 def metric_tweak(name: str, fn: MetricLike, **options: object) -> MetricFunction:
