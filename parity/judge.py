@@ -1,23 +1,29 @@
 """Run one case through R and through us, and explain any difference from the ledger."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 
 from parity.case import Case, Oracle, Outcome
 from parity.compare import Comparison
 from parity.ledger import entries_for, split
 from parity.ledger.entry import Entry
+from parity.notices import Effect, wrong_notices
 from parity.ours import ask_python
 from parity.source import PYTHON_IMPORTS, describe, python_source, r_source
 
 
 @dataclass
 class Reference:
-    """The right answer to a case: R's, corrected by the ledger. `used` lists the entries that took part."""
+    """The right answer to a case: R's, corrected by the ledger. `used` lists the entries that took part.
+
+    `effects` has what each use of an entry that warns did to the answer.
+    """
 
     oracle: Oracle
     last_resort: bool = False
     used: list[Entry] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    _without: Entry | None = None
     _answers: dict[Case, Outcome] = field(default_factory=dict)
     _at_work: set[tuple[Case, Entry]] = field(default_factory=set)
 
@@ -32,6 +38,9 @@ class Reference:
                 self.used.append(entry)
             self._at_work.add((case, entry))
             expected = entry.expect(case, self)
+            if entry.notice == "warns" and self._without is None:
+                others = replace(self, used=[], _without=entry)
+                self.effects.append(Effect(entry, case, expected, others(case)))
             self._at_work.remove((case, entry))
             return expected
         pieces = split(case)
@@ -42,7 +51,7 @@ class Reference:
     def _entry(self, case: Case) -> Entry | None:
         for entry in entries_for(case.package, self.oracle.version(case.package), case.function):
             allowed = (self.last_resort or not entry.last_resort) and (case, entry) not in self._at_work
-            if allowed and entry.applies(case):
+            if allowed and entry is not self._without and entry.applies(case):
                 return entry
         return None
 
@@ -90,4 +99,6 @@ def _verdict(case: Case, ours: Outcome, reference: Reference) -> Verdict:
     found = Comparison(case.tolerance).outcomes(ours, expected)
     agrees_with_r = not reference.used or not Comparison(case.tolerance).outcomes(ours, r).differences
     entries = () if agrees_with_r and not found.differences else tuple(reference.used)
-    return Verdict(case, ours, r, expected, entries, tuple(found.differences), found.worst)
+    version = reference.oracle.version(case.package)
+    differences = found.differences or wrong_notices(case, version, ours, r, reference.effects)
+    return Verdict(case, ours, r, expected, entries, tuple(differences), found.worst)

@@ -26,6 +26,7 @@ def _entry(name: str, metrics: tuple[str, ...], r_gives: str, we_give: str) -> E
         when="the `range` of " + ", ".join(f"`{metric}`" for metric in metrics),
         r_gives=r_gives,
         we_give=we_give,
+        notice="convention",
         example=case(YARDSTICK, "base::attr", Function(metrics[0]), "range"),
         applies=lambda made: made.args[0].name in metrics and made.args[1] == "range",
         expect=lambda made, ask: Outcome(num(RANGES[made.args[0].name])),

@@ -22,6 +22,7 @@ ENTRIES = [
         when="an ordered factor, with `ordered` not given",
         r_gives="it stays ordered",
         we_give="it does not: the default is `ordered=False`",
+        notice="convention",
         example=case(BASE, "factor", factor("ab", ordered=True)),
         applies=lambda made: getattr(made.args[0], "ordered", False) and made.option("ordered") is None,
         expect=lambda made, ask: ask(made.with_options(ordered=False)),
@@ -33,6 +34,7 @@ ENTRIES = [
         when="NaN among numeric labels",
         r_gives='a level "NaN"',
         we_give="a missing label, which is what NaN means in pandas",
+        notice="convention",
         example=case(BASE, "factor", num([1, np.nan])),
         applies=_has_nan,
         expect=lambda made, ask: ask(

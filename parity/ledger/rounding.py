@@ -37,6 +37,7 @@ ENTRIES = [
         when="terms that nearly cancel",
         r_gives="a rounding error above the tolerance",
         we_give="within the tolerance of the exact value",
+        notice="rounding",
         example=case(
             YARDSTICK,
             "ccc_vec",
@@ -55,6 +56,7 @@ ENTRIES = [
         when="imputed quantiles that are far larger than their errors",
         r_gives="each is rounded before the truth is subtracted, which costs more than the tolerance",
         we_give="within the tolerance of the exact value",
+        notice="rounding",
         example=case(
             YARDSTICK,
             "weighted_interval_score_vec",

@@ -44,6 +44,7 @@ ENTRIES = [
         when="fractional case weights",
         r_gives="floored, so rows vanish",
         we_give="refused",
+        notice="refused",
         example=case(YARDSTICK, "royston_survival_vec", OUTCOMES, RISK, case_weights=num([1.5, 1, 2.5, 1])),
         applies=lambda made: (data_of(made)[2] % 1 > 0).any(),
         expect=refuse,
@@ -55,6 +56,7 @@ ENTRIES = [
         when="a perfect ordering of so many subjects that the Cox fit loses its precision",
         r_gives="at times NA, with no warning",
         we_give="within 1e-4 of the limit, 1, with a warning",
+        notice="no number",
         example=replace(
             case(
                 YARDSTICK,
@@ -76,6 +78,7 @@ ENTRIES = [
         when="everyone at risk at an event has the same estimate, so that every Cox coefficient fits equally",
         r_gives="NA, 0 or another number, as rounding errors fall",
         we_give="NA",
+        notice="no number",
         example=case(
             YARDSTICK,
             "royston_survival_vec",

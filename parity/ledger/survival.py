@@ -154,6 +154,7 @@ ENTRIES = [
         when="grouped survival or quantile data with no rows",
         r_gives="the key columns, with stray warnings",
         we_give="the key columns; refused, like ungrouped data, for tables of predictions or unsorted levels",
+        notice="convention",
         example=case(
             YARDSTICK,
             "brier_survival",
@@ -172,6 +173,7 @@ ENTRIES = [
         when="a negative time, or a status that is not one of R's codes",
         r_gives="the time is scored; the status becomes NA",
         we_give="refused",
+        notice="refused",
         example=case(YARDSTICK, "concordance_survival_vec", replace(OUTCOMES, time=OUTCOMES.time - 2), RISK),
         applies=_bad_outcome,
         expect=refuse,
@@ -183,6 +185,7 @@ ENTRIES = [
         when="a negative case weight",
         r_gives="used as it is",
         we_give="refused",
+        notice="refused",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at(4, _SURVIVING), case_weights=num([1, -1, 1, 1])),
         applies=lambda made: (data_of(made)[2] < 0).any(),
         expect=refuse,
@@ -194,6 +197,7 @@ ENTRIES = [
         when="a survival probability outside [0, 1], or a negative censoring weight",
         r_gives="scored as it is",
         we_give="refused",
+        notice="refused",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at(4, [30, 80, 60, 90])),
         applies=_bad_predictions,
         expect=refuse,
@@ -205,6 +209,7 @@ ENTRIES = [
         when="survival curves of which some rise and none falls, as risks do",
         r_gives="scored as they are",
         we_give="refused",
+        notice="refused",
         example=case(
             YARDSTICK,
             _BRIER[1],
@@ -222,6 +227,7 @@ ENTRIES = [
         when="subjects with different `.eval_time`",
         r_gives="a wrong number",
         we_give="refused",
+        notice="refused",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at([4, 4, 4, 2], _SURVIVING)),
         applies=_times_differ,
         expect=refuse,
@@ -233,6 +239,7 @@ ENTRIES = [
         when="every status is missing",
         r_gives="a stray warning from `Surv()`",
         we_give="the same value without it",
+        notice="convention",
         example=case(
             YARDSTICK, "concordance_survival_vec", replace(OUTCOMES, event=np.full(4, NA)), RISK, na_rm=False
         ),
@@ -246,6 +253,7 @@ ENTRIES = [
         when="a missing survival probability",
         r_gives="scored as no error",
         we_give="follows `na_rm`, at that time only",
+        notice="warns",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at(4, [NA, 0.8, 0.6, 0.9])),
         applies=_lacks_a_prediction,
         expect=_dropped_at_its_time,
@@ -257,6 +265,7 @@ ENTRIES = [
         when="`na_rm = FALSE`, and a missing outcome or weight in some groups only",
         r_gives="an error",
         we_give="NA at each time in those groups",
+        notice="R stops",
         example=case(
             YARDSTICK,
             "brier_survival",
@@ -282,6 +291,7 @@ ENTRIES = [
         when="a time with no case or no control",
         r_gives="0.5; an error if every case weight is 0",
         we_give="NA, with a warning",
+        notice="no number",
         example=case(YARDSTICK, "roc_auc_survival_vec", OUTCOMES, _at(0.5, _SURVIVING)),
         applies=lambda made: _one_sided(made).any(),
         expect=_undefined_there,
@@ -293,6 +303,7 @@ ENTRIES = [
         when="any curve",
         r_gives="thresholds listed in reverse of their rates; with no weight at all, a table without their columns",
         we_give="R's order of rates, thresholds ascending",
+        notice="warns",
         example=case(
             YARDSTICK,
             CURVE,
@@ -311,6 +322,7 @@ ENTRIES = [
         when="every case weight is 0",
         r_gives="0, a perfect score",
         we_give="NaN, as at each time",
+        notice="no number",
         example=case(
             YARDSTICK,
             _BRIER[1],

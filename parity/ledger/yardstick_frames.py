@@ -46,6 +46,11 @@ def _options_beyond_a_set(made: Case) -> dict[str, Any]:
     return {name: x for name, x in made.call.options.items() if name not in shared}
 
 
+def _changes_a_default(made: Case) -> bool:
+    defaults = {"beta": 1, "weighting": "none"}
+    return any(x != defaults.get(name) for name, x in _options_beyond_a_set(made).items())
+
+
 def _with_members(made: Case, change: Any) -> Case:
     made_by: Any = made.call.function
     return made.with_function(replace(made_by, args=tuple(map(change, made_by.args))))
@@ -142,6 +147,7 @@ ENTRIES = [
         when="NaN in a grouping column",
         r_gives="a group of its own, before that of NA",
         we_give="one group for NaN and NA, as NaN is how pandas says missing",
+        notice="convention",
         example=case(
             YARDSTICK,
             "accuracy",
@@ -161,6 +167,7 @@ ENTRIES = [
         when="a set whose members take one column of probabilities for different classes",
         r_gives="one of them scores the wrong class",
         we_give="refused",
+        notice="refused",
         example=case(
             YARDSTICK,
             Call(
@@ -185,6 +192,7 @@ ENTRIES = [
         when="grouped data with no rows, for a curve or a tweaked metric",
         r_gives="an error, or a stray `.metric` column",
         we_give="the key columns with no rows, as from any other metric",
+        notice="R stops",
         example=case(YARDSTICK, "pr_curve", _NO_ROWS, _TRUTH, *map(Column, "abc"), by=Text(("sex",))),
         applies=_no_groups_to_label,
         expect=_keys_only,
@@ -196,6 +204,7 @@ ENTRIES = [
         when="a frame with no rows and several probability columns",
         r_gives="an error that calls the columns not numeric",
         we_give="the result for a frame whose rows are all missing",
+        notice="R stops",
         example=case(YARDSTICK, "mn_log_loss", _NO_ROWS, _TRUTH, *map(Column, "abc")),
         applies=_empty_with_several_columns,
         expect=_with_a_row_to_drop,
@@ -208,11 +217,13 @@ ENTRIES = [
         when="a member's own option, such as `beta`, passed to a set of class metrics",
         r_gives="ignored",
         we_give="applied to the members that have it",
+        notice="warns",
         example=case(
             YARDSTICK, Call("metric_set", (Function("f_meas"),)), _THREE, _TRUTH, estimate=_ESTIMATE, beta=2
         ),
         applies=lambda made: made.option("estimate") and _options_beyond_a_set(made),
         expect=_options_as_tweaks,
+        may_warn=_changes_a_default,
         shown=(".estimate",),
     ),
     Entry(
@@ -222,6 +233,7 @@ ENTRIES = [
         when="`roc_aunp` or `roc_aunu` in a metric set",
         r_gives="an error",
         we_give="their usual value",
+        notice="R stops",
         example=case(
             YARDSTICK, Call("metric_set", (Function("roc_aunu"),)), _THREE, _TRUTH, *map(Column, "abc")
         ),
@@ -236,6 +248,7 @@ ENTRIES = [
         when="`demographic_parity` under the macro or micro average",
         r_gives="always 0, as the classes' shares of the predictions always average 1/K",
         we_give="refused",
+        notice="refused",
         example=case(
             YARDSTICK, Call("demographic_parity", (Column("sex"),)), _THREE, _TRUTH, estimate=_ESTIMATE
         ),

@@ -89,6 +89,15 @@ def _without_zero_weights(made: Case, ask: Ask) -> Outcome:
     return ask(rows.take(rows.w > 0).given_to(made))
 
 
+def _weightless_beside_a_quartile(made: Case) -> bool:
+    """Whether the weight below such a row is within one row's of a quarter, or of three."""
+    rows = complete(made)
+    truth, weights = rows.truth.values, rows.w
+    below = (truth[weights == 0][:, None] > truth) @ weights
+    gaps = np.abs(below[:, None] - weights.sum() * np.array([0.25, 0.75]))
+    return made.function == "rpiq_vec" and bool((gaps <= weights.max() * (1 + 1e-9)).any())
+
+
 def _ties_by_weight(made: Case, ask: Ask) -> Outcome:
     rows = complete(made)
     return ask.r(rows.take(np.lexsort((rows.w, rows.truth.values))).given_to(made))
@@ -114,6 +123,7 @@ ENTRIES = [
         when="an infinite value in a row of weight 0",
         r_gives="an error or NaN, though its weighted means skip such a row",
         we_give="the row is left out",
+        notice="extreme input",
         example=case(
             YARDSTICK, "rsq_vec", num([1, 2, 4, np.inf]), num([2, 1, 5, 3]), case_weights=num([1, 1, 1, 0])
         ),
@@ -127,6 +137,7 @@ ENTRIES = [
         when="a constant truth",
         r_gives="its mean may be off by a last bit, so that it seems to vary",
         we_give="its variance is exactly 0",
+        notice="rounding",
         example=case(YARDSTICK, "rsq_trad_vec", num([0.1] * 3), num([1, 2, 3]), case_weights=num([1, 1, 1])),
         applies=_constant_truth,
         expect=_centred_on_the_truth,
@@ -138,6 +149,7 @@ ENTRIES = [
         when="a truth or an estimate that varies only in rows of weight 0",
         r_gives="NaN, with no warning",
         we_give="NA with a warning, as for any constant",
+        notice="no number",
         example=case(YARDSTICK, "rsq_vec", num([1, 1, 5]), num([1, 2, 3]), case_weights=num([1, 1, 0])),
         applies=_varies_only_at_zero_weight,
         expect=_without_zero_weights,
@@ -149,7 +161,8 @@ ENTRIES = [
         when="a truth that is constant or sums to 0 with its weights but not without, or the reverse",
         r_gives="only the unweighted truth is checked: NaN, or NA for a defined value",
         we_give="NA with a warning exactly when the weighted curve is undefined",
-        example=case(YARDSTICK, "gini_coef_vec", num([-1, 2]), num([1, 2]), case_weights=num([2, 1])),
+        notice="warns",
+        example=case(YARDSTICK, "gini_coef_vec", num([-1, 1]), num([1, 2]), case_weights=num([1, 2])),
         applies=_weights_change_the_checks,
         expect=_checked_with_weights,
     ),
@@ -160,6 +173,7 @@ ENTRIES = [
         when="tied estimates",
         r_gives="ties are ordered by the truth, so a constant scores 1",
         we_give="the average over their orders",
+        notice="warns",
         example=case(YARDSTICK, "gini_coef_vec", num([1, 2, 3, 4]), num([5, 5, 5, 5])),
         applies=lambda made: (rows := scored(made)) and _has_ties(rows.estimate),
         expect=_ties_both_ways,
@@ -171,6 +185,7 @@ ENTRIES = [
         when="a count of 171 or more",
         r_gives="Inf, as its factorial overflows",
         we_give="the loss",
+        notice="warns",
         example=case(YARDSTICK, "poisson_log_loss_vec", num([200]), num([200])),
         applies=lambda made: (rows := scored(made)) and (rows.truth.values >= 171).any(),
         expect=_from_the_definition,
@@ -182,6 +197,7 @@ ENTRIES = [
         when="an estimate of 0 or less",
         r_gives="Inf or NaN",
         we_give="the loss at 1e-15, as in 1.4.0",
+        notice="version gap",
         example=case(YARDSTICK, "poisson_log_loss_vec", num([1]), num([0])),
         applies=lambda made: (rows := scored(made)) and (rows.estimate.values < 1e-15).any(),
         expect=_floored_means,
@@ -193,6 +209,7 @@ ENTRIES = [
         when="an infinite estimate",
         r_gives="Inf",
         we_give="NaN, as in 1.4.0",
+        notice="version gap",
         example=case(YARDSTICK, "poisson_log_loss_vec", num([1]), num([np.inf])),
         applies=lambda made: (rows := scored(made)) and (rows.estimate.values[rows.w > 0] == np.inf).any(),
         expect=lambda made, ask: Outcome(num(np.nan)),
@@ -204,6 +221,7 @@ ENTRIES = [
         when="`bias = TRUE` with weights",
         r_gives="a value that depends on the weights' scale",
         we_give="weighted population moments",
+        notice="warns",
         example=case(
             YARDSTICK,
             "ccc_vec",
@@ -222,11 +240,13 @@ ENTRIES = [
         when="rows of weight 0",
         r_gives="they still count in the quartiles or the range",
         we_give="they are left out",
+        notice="warns",
         example=case(
             YARDSTICK, "rpiq_vec", num([1, 2, 4, 9]), num([2, 2, 5, 4]), case_weights=num([1, 0, 1, 1])
         ),
         applies=lambda made: (rows := scored(made)) and (rows.w == 0).any(),
         expect=_without_zero_weights,
+        may_warn=_weightless_beside_a_quartile,
     ),
     Entry(
         name="rpiq-tied-truths",
@@ -235,6 +255,7 @@ ENTRIES = [
         when="weights with tied truths",
         r_gives="a value that depends on the order of the rows",
         we_give="ties are ordered by weight",
+        notice="warns",
         example=case(
             YARDSTICK, "rpiq_vec", num([1, 2, 2, 4]), num([2, 2, 5, 4]), case_weights=num([1, 4, 1, 3])
         ),

@@ -7,14 +7,18 @@ import numpy as np
 import pytest
 
 import rfmetrics as rf
-from parity.case import RFSRC, case
+from parity.case import RFSRC, YARDSTICK, case
 from parity.fixtures import EXAMPLES, load
 from parity.judge import judge
 from parity.ledger import LEDGER
 from parity.report import replay
 from parity.values import factor
+from rfmetrics.catalog import METRICS
+from rfmetrics.engine import Call
+from rfmetrics.rbase import differences
 
 FOREST = Path(__file__).parents[2] / "r_fixtures" / RFSRC / "3.6.0"
+CURRENT = FOREST.parents[1] / YARDSTICK / "1.4.0"
 
 
 def warn(result, category=rf.MetricWarning):
@@ -57,6 +61,50 @@ def test_a_ledger_entry_excuses_no_wrong_answer(monkeypatch, answer):
     monkeypatch.setattr(rf, "get_auc", lambda y, prob: answer)
     verdict = judge(entry.example, load(FOREST / f"{EXAMPLES}.jsonl"))
     assert verdict.differences == (f"result: got {answer}, expected 1.0",)
+
+
+@pytest.mark.parametrize("entry", [x for x in LEDGER if x.notice == "warns"], ids=lambda entry: entry.name)
+def test_a_changed_number_without_the_warning_is_reported(monkeypatch, entry):
+    monkeypatch.setattr(differences, "warn", lambda message, category: None)
+    package = entry.example.package
+    recording = load(FOREST.parents[1] / package / max(entry.versions[package]) / f"{EXAMPLES}.jsonl")
+    assert judge(entry.example, recording).differences == (
+        f"{entry.name}: the number is not R's, but no DiffersFromR says so",
+    )
+
+
+@pytest.mark.parametrize(
+    ("subject", "name"),
+    [
+        ("gini_coef", "gini-ties"),
+        ("rpiq", "rpiq-tied-truths"),
+        ("poisson_log_loss", "poisson-large-counts"),
+        ("brier_survival", "brier-survival-missing-prediction"),
+    ],
+)
+def test_a_warning_beside_rs_own_number_is_reported(monkeypatch, subject, name):
+    def always(call, *answers, right=METRICS[subject].formula):
+        call.differs_if(True, name)
+        return right(call, *answers)
+
+    monkeypatch.setattr(METRICS[subject], "formula", always)
+    found = {line for _, x in replay(load(CURRENT / f"{subject}.jsonl")).failures for line in x.differences}
+    assert found == {f"{name}: got a DiffersFromR, but the entry changes no number of R's"}
+
+
+def test_a_warning_of_no_entry_is_reported(monkeypatch):
+    monkeypatch.setattr(rf, "get_auc", lambda y, prob: warn(1.0, rf.DiffersFromR))
+    entry = next(entry for entry in LEDGER if entry.name == "auc-missing-score")
+    assert (
+        "no entry of that name warns"
+        in judge(entry.example, load(FOREST / f"{EXAMPLES}.jsonl")).differences[0]
+    )
+
+
+def test_a_necessary_condition_excuses_no_warning_outside_it(monkeypatch):
+    monkeypatch.setattr(Call, "differs_if", lambda call, departs, name: differences.differs(name, "planted"))
+    failures = replay(load(CURRENT / "rpiq.jsonl")).failures
+    assert any(line.startswith("zero-weight-rows: got") for _, x in failures for line in x.differences)
 
 
 def test_a_crash_is_not_a_refusal(monkeypatch):

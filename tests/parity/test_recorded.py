@@ -1,16 +1,20 @@
 """rfmetrics against what R answered, with no R."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from parity.case import NPEL, RFSRC, YARDSTICK
 from parity.compare import Comparison
 from parity.fixtures import EXAMPLES, load, recorded_files, version_folders
 from parity.generators import all_subjects
 from parity.judge import judge
 from parity.ledger import LEDGER
+from parity.ledger.entry import refuse
 from parity.report import pages, replay
 from rfmetrics.catalog import METRICS
+from rfmetrics.rbase.differences import REASONS
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "r_fixtures"
@@ -47,6 +51,21 @@ def test_no_fixture_has_lost_its_subject():
 
 def test_ledger_names_are_unique():
     assert len({entry.name for entry in LEDGER}) == len(LEDGER)
+
+
+@pytest.mark.parametrize("entry", LEDGER, ids=lambda entry: entry.name)
+def test_every_entry_says_whether_it_warns(entry):
+    assert (entry.notice == "warns") == (entry.name in REASONS)
+    assert entry.notice == "warns" or entry.may_warn is None
+    if entry.example.package in (RFSRC, YARDSTICK, NPEL):
+        assert entry.notice != "not mirrored"
+        assert entry.expect is not refuse or entry.notice == "refused"
+
+
+def test_a_warning_without_an_entry_is_in_a_table_of_the_manual():
+    text = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    others = set(REASONS) - {entry.name for entry in LEDGER}
+    assert others == set(re.findall(r"warns `([-\w]+)`", text))
 
 
 @pytest.mark.parametrize(

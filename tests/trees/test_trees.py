@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -139,8 +140,11 @@ def test_the_ensemble_is_the_forests_mean_over_all_rows():
 
 
 def test_before_the_first_time_nothing_has_happened():
-    assert set(leaves_of(rf.get_tree(FORESTS["survival"], 1, surv_type="surv", time=0)).predicted) == {100}
-    assert set(leaves_of(rf.get_tree(FORESTS["competing"], 1, surv_type="cif", time=0)).predicted) == {0}
+    for forest, kind, value in ("survival", "surv", 100), ("competing", "cif", 0):
+        with pytest.warns(rf.DiffersFromR, match="^tree-early-time"):
+            assert set(leaves_of(rf.get_tree(FORESTS[forest], 1, surv_type=kind, time=0)).predicted) == {
+                value
+            }
 
 
 def test_a_prediction_has_the_trees_but_not_the_ensemble():
@@ -196,7 +200,11 @@ def test_other_objects_are_refused():
 def test_the_first_event_is_the_default_whichever_occurs_first():
     effects = EFFECTS["competing"]
     assert effects["event.info"]["event.type"].tolist() == [2, 1]
-    assert rf.get_partial_plot_data(effects, 1) == rf.get_partial_plot_data(effects)
+    with warnings.catch_warnings(action="error"):
+        default = rf.get_partial_plot_data(effects)
+        rf.get_partial_plot_data({**effects, "event.info": {"event.type": np.array([1, 2])}}, 1)
+    with pytest.warns(rf.DiffersFromR, match="^partial-event-order"):
+        assert rf.get_partial_plot_data(effects, 1) == default
     with pytest.raises(rf.InputError, match="status of an event: 1, 2"):
         rf.get_partial_plot_data(effects, 3)
 
