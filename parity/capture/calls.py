@@ -54,7 +54,10 @@ class Named:
 
 @dataclass(frozen=True, eq=False)
 class Recorded:
-    """One call of the script. `result` and `state` are files of the spool; there is no result if R stopped."""
+    """One call of the script. `result` and `state` are files of the spool; there is no result if R stopped.
+
+    R `said` its error, or else its first warning.
+    """
 
     file: str
     lines: tuple[int, ...]
@@ -67,6 +70,7 @@ class Recorded:
     cause: str = ""
     result: str | None = None
     warned: bool = False
+    said: str | None = None
     state: str | None = None
     tangled: bool = False
     dropped_rows: bool = False
@@ -99,11 +103,11 @@ def recorded(log: Mapping[str, Any], inputs: Inputs, home: Path) -> Recorded:
         return replace(about, cause=str(cause))
     if is_made and variable:
         call = replace(call, function=Named(variable, call.function))  # type: ignore[arg-type]
-    files: dict[str, Any] = {
-        name: next(iter(entry[name]), None) for name in ("result", "state", "with_own_weights")
+    texts: dict[str, Any] = {
+        name: next(iter(entry[name]), None) for name in ("result", "said", "state", "with_own_weights")
     }
     flags = {name: entry[name][0] for name in ("warned", "tangled", "dropped_rows")}
-    return replace(about, call=call, **files, **flags)
+    return replace(about, call=call, **texts, **flags)
 
 
 def _call(entry: Mapping[str, Any], inputs: Inputs) -> Call:

@@ -1,6 +1,7 @@
 """The text of the pytest file."""
 
 import ast
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,8 @@ _OPENING = f'''"""The calls of an R script in Python, each held to R's result. T
 The folder {DATA}/ beside this file holds the script's own data.
 """
 '''
-_MOST_LINES = 20
+_MOST_LINES, _LONGEST_MESSAGE = 20, 300
+_STYLE = re.compile(r"\x1b\[[\d;]*m")  # on a terminal, R colours its messages
 
 
 def module_text(verdicts: Sequence[Verdict], stored: Callable[[str, str], str]) -> str:
@@ -53,6 +55,9 @@ def _body(verdict: Verdict, stored: Callable[[str, str], str]) -> Iterator[str]:
     rest = [f"  {line}" for line in textwrap.dedent("\n".join(rest)).split("\n")] if rest else []
     for line in [first, *(["  ..."] if rest[_MOST_LINES:] else []), *rest[-_MOST_LINES:]]:
         yield from comment(f"R> {line}")
+    if made.said:
+        said = textwrap.shorten(_STYLE.sub("", made.said), _LONGEST_MESSAGE)
+        yield from comment(f"R {'warns' if made.result else 'stops'}: {said}")
     if verdict.kind != "same":
         for line in "\n".join(verdict.why).split("\n")[:_MOST_LINES]:
             yield from comment(f"{verdict.kind}: {line}")

@@ -62,8 +62,14 @@ record <- function(home, frame, caller, depth) {
   busy <<- home$.name != "metric_set"
   run$result <- withCallingHandlers(
     withVisible(eval(run$call, run$scope)),
-    warning = function(w) if (!run$in_argument && !inherits(w, "lifecycle_warning_deprecated")) run$warned <- TRUE,
-    error = function(e) run$stopped <- !(run$warned && getOption("warn") >= 2)
+    warning = function(w) if (!run$in_argument && !inherits(w, "lifecycle_warning_deprecated")) {
+      if (!run$warned) run$said <- w
+      run$warned <- TRUE
+    },
+    error = function(e) {
+      run$stopped <- !(run$warned && getOption("warn") >= 2)
+      if (run$stopped) run$said <- e
+    }
   )
   value <- run$result$value
   if (is.function(value) && !grepl("^new_(?!groupwise)", home$.name, perl = TRUE)) value <- made_by(run, home, place)
@@ -104,6 +110,7 @@ outcome_of <- function(run, home, place) {
   if (inherits(value, "conf_mat")) tables[[store(value)]] <<- entry
   right <- if (inherits(value, "rfsrc") && !is.null(value_of(run, "newdata"))) with_own_weights(value)
   c(entry, list(
+    said = if (!is.null(run$said)) enc2utf8(conditionMessage(run$said)),
     warned = run$warned, dropped_rows = !is.null(right) && value$n < NROW(value_of(run, "newdata")),
     result = if (!is.null(run$result)) result_entry(value),
     with_own_weights = if (!is.null(right) && !identical(right, value)) result_entry(right),

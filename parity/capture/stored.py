@@ -62,6 +62,7 @@ class Capture:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", rf.MetricWarning)
+                warnings.simplefilter("ignore", rf.DiffersFromR)  # the test's comment says so already
                 yield results.append
         except Exception as error:
             if raises and isinstance(error, raises):

@@ -27,6 +27,7 @@ _LIMITS = {
     "`na_action` is": "predict() fills gaps with R's own random numbers",
     "saw: its levels are": "predict() has a label that the forest never saw",
     "`subset` must be a slice": "`subset` has row numbers, where we take a mask",
+    ", which points to ": "its column is named after the class that is not the event",
     "in their indexes": "its inputs have different names, which R ignores",
 }
 _OTHER_GENERATOR = "its ties depend on a random stream that we cannot replay"
