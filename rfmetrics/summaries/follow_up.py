@@ -1,10 +1,13 @@
-"""Follow-up times: the one Kaplan-Meier estimate, and times that differ only by rounding."""
+"""Follow-up times: the Kaplan-Meier and Aalen-Johansen estimates, and times that differ only by rounding."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.grouping import cumsum_within, weighted_sum
+from rfmetrics.summaries.requests import Request
+from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sorting import descending
 
 _CLOSE = float(np.sqrt(np.finfo(np.float64).eps))
@@ -30,14 +33,129 @@ class StepCurve(NamedTuple):
         return found
 
 
+class LifeTable:
+    """A line for each distinct time of each group, ascending, with the weight that leaves there and why.
+
+    The rows are complete and have weight. Their status is 0 if censored, 1 for the cause and 2 for any other.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        time, status, self._group_shape = rows.truth[:, 0], rows.truth[:, 1], rows.group_shape
+        self._order, last = descending(np.negative(time), rows.groups, rows.n_groups)
+        self._lines = last.cumsum() - last
+        examples = self._order[last]
+        self.time: Array = time.take(examples)
+        self.group: Array = np.zeros_like(examples) if rows.groups is None else rows.groups.take(examples)
+        sizes = (
+            np.array([len(examples)]) if rows.groups is None else np.bincount(self.group, None, rows.n_groups)
+        )
+        self._bounds = np.append(0, sizes.cumsum())
+        self._starts, self._ends = self._bounds[:-1][sizes > 0], self._bounds[1:][sizes > 0]
+        cells = status.take(self._order).astype(np.intp) * len(examples) + self._lines
+        weights = None if rows.weights is None else rows.weights.take(self._order)
+        leaving = np.bincount(cells, weights, 3 * len(examples)).reshape(3, -1).astype(np.float64, copy=False)
+        self.censored, self.cause, self.other = leaving
+        self.at_risk = cumsum_within(leaving.sum(axis=0)[::-1], len(examples) - self._ends[::-1])[::-1]
+        #: The weight that is followed beyond each line.
+        self.later = np.roll(self.at_risk, -1)
+        self.later[self._ends - 1] = 0
+
+    def event_free(self) -> Array:
+        """Kaplan and Meier's chance of no event of any cause."""
+        return self._product((self.later + self.censored) / self.at_risk)
+
+    def followed(self) -> Array:
+        """Their chance of not being censored. At a tie, events come first."""
+        exposed = self.later + self.censored
+        return self._product(np.divide(self.later, exposed, out=np.ones(len(exposed)), where=exposed > 0))
+
+    def incidence(self) -> Array:
+        """Aalen and Johansen's absolute risk of the cause."""
+        return self.running_sum(self.just_before(self.event_free()) * self.cause / self.at_risk)
+
+    def running_sum(self, terms: Array) -> Array:
+        return cumsum_within(terms, self._starts)
+
+    def _product(self, factors: Array) -> Array:
+        if len(self._starts) <= 1:
+            return factors.cumprod()
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.exp(self.running_sum(np.log(factors))))
+
+    def just_before(self, curve: Array) -> Array:
+        """Of a curve that starts at 1."""
+        earlier = np.roll(curve, 1)
+        earlier[self._starts] = 1
+        return earlier
+
+    def of_rows(self, values: Array) -> Array:
+        """Give each row the value of its line."""
+        spread = np.empty(len(self._order))
+        spread[self._order] = values.take(self._lines)
+        return spread
+
+    def at(self, curve: Array, times: Array, start: float) -> Array:
+        """`[group, time]`: the steps of a curve at some ascending times, or `start` before the first step."""
+        width, firsts = len(times) + 1, self._bounds[:-1, None]
+        cells = times.searchsorted(self.time) + self.group.astype(np.intp) * width
+        passed = np.bincount(cells, None, len(firsts) * width).reshape(-1, width)[:, :-1].cumsum(axis=1)
+        lines = ((firsts + passed) * (passed > 0)).reshape(*self._group_shape, len(times))
+        return np.asarray(np.append(start, curve).take(lines))
+
+    def outrun_by(self, times: Array) -> Array:
+        """`[group, time]`: whether follow-up ends before the time, or ends at it with someone's fate unknown."""
+        ends = np.full(len(self._bounds) - 1, -np.inf)
+        last = self.time[self._ends - 1]
+        ends[self.group[self._starts]] = np.where(
+            self.censored[self._ends - 1] > 0, np.nextafter(last, -1), last
+        )
+        return np.asarray(times > ends[:, None]).reshape(*self._group_shape, len(times))
+
+
+class Incidence(NamedTuple):
+    """An absolute risk, NaN if follow-up ends too soon, and its variance. `known` counts the fates seen by then."""
+
+    risk: Values
+    variance: Values
+    known: Values
+
+
+@dataclass(frozen=True)
+class IncidenceAt(Request):
+    """Aalen and Johansen's estimate at a time, with its infinitesimal jackknife. `counted` weights repeat rows."""
+
+    time: float
+    counted: bool
+
+    def of(self, rows: Rows) -> Incidence:
+        rows = rows.complete().weighty().whole()
+        table, times, (time, status) = LifeTable(rows), np.array([self.time]), rows.truth.T
+        risks, free, reached = table.incidence(), table.event_free(), table.time <= self.time
+        risk = table.at(risks, times, 0.0)[..., 0]
+        # A subject moves the estimate through the hazard of the cause, and through that of any event.
+        spared = table.later + table.censored
+        direct = reached * table.just_before(free) / table.at_risk
+        indirect = np.where(reached & (spared > 0), (np.ravel(risk).take(table.group) - risks) / spared, 0.0)
+        exposure = (indirect * (table.cause + table.other) - direct * table.cause) / table.at_risk
+        influence = table.of_rows(table.running_sum(exposure))
+        influence += (status == 1) * table.of_rows(direct) - (status > 0) * table.of_rows(indirect)
+        seen, unit = (status > 0) | (time >= self.time), None if self.counted else rows.weights
+        ends_early = (weighted_sum(rows, (time >= self.time) * 1.0) == 0) & (
+            table.at(free, times, 1.0)[..., 0] > 0
+        )
+        known = weighted_sum(rows, seen * 1.0) ** 2 / weighted_sum(rows, seen * 1.0, unit)
+        return Incidence(np.where(ends_early, np.nan, risk), weighted_sum(rows, influence**2, unit), known)
+
+
 def kaplan_meier(outcomes: Array, censoring: bool = False) -> StepCurve:
-    """The chance of being free of the event or, with `censoring`, of still being followed.
+    """The chance of being free of any event or, with `censoring`, of still being followed.
 
     `outcomes` are rows of time and status; incomplete ones are left out. At a tie, events come first.
+    Without groups or weights the times can be sorted by value, at half the cost of a `LifeTable`.
     """
     time, status = outcomes.T
     known = time == time
-    events, censored = (np.sort(time[known & (status == code)]) for code in (1, 0))
+    events, censored = (np.sort(time[known & marks]) for marks in (status > 0, status == 0))
     ending, others = (censored, events) if censoring else (events, censored)
     first = np.flatnonzero(np.diff(ending, prepend=-np.inf) > 0)
     times = ending[first]

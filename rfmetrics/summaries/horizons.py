@@ -1,4 +1,4 @@
-"""Predicted survival at several times, weighted by the inverse probability of censoring (Graf et al. 1999)."""
+"""Predicted survival or risk at several times, weighted by the inverse probability of censoring (Graf et al. 1999)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +9,11 @@ import numpy as np
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.areas import Area, area_under, negatives_above
 from rfmetrics.summaries.confusion import Counts
+from rfmetrics.summaries.follow_up import LifeTable
 from rfmetrics.summaries.grouping import count_cells, total_weight, weighted_sum
 from rfmetrics.summaries.moments import Moments, moments_of_lines
 from rfmetrics.summaries.ranking import Ranking, Scored
-from rfmetrics.summaries.requests import Mergeable, Request
+from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.summaries.sums import Sums
 
@@ -42,19 +43,20 @@ class Standing(NamedTuple):
 class Horizons:
     """The times of the estimate's columns, and where the censoring weights are.
 
-    If `control_weights` gives one for each time, a case's weight is the truth's third column. Otherwise the
-    estimate has a second set of columns, which holds every subject's weight at every time.
+    If `control_weights` gives one for each time, or one for each group at each time, the weight of an event is
+    the truth's third column. Otherwise the estimate has a second set of columns, which holds every subject's
+    weight at every time; risks have none, and get their weights from the rows that are scored.
     """
 
     times: tuple[float, ...]
-    control_weights: tuple[float, ...] | None = None
+    control_weights: tuple[float, ...] | tuple[tuple[float, ...], ...] | None = None
 
     def ascending(self, values: Array) -> Array:
         """Values for each time on a last axis, from the earliest on."""
         return values[..., np.argsort(self.times)]
 
     def standing(self, rows: Rows, columns: slice = slice(None)) -> Standing:
-        """A case has had its event by the time; a control is followed beyond it."""
+        """A case has had its event by the time; a control is followed beyond it, or had another (status 2)."""
         count, times = len(self.times), np.array(self.times[columns])[:, None]
         control = rows.truth[:, 0] > times
         case = ~control & (rows.truth[:, 1] > 0)
@@ -62,8 +64,13 @@ class Horizons:
         if self.control_weights is None:
             weight = np.where(case | control, values[count:][columns], 0.0)
         else:
-            beyond = np.array(self.control_weights[columns])[:, None]
+            beyond = np.array(self.control_weights[columns])
+            beyond = (
+                beyond[:, None] if rows.groups is None or beyond.ndim == 1 else beyond.take(rows.groups, 1)
+            )
             weight = np.where(control, beyond, np.where(rows.truth[:, 1] > 0, rows.truth[:, 2], 0.0))
+        if (competing := rows.truth[:, 1] > 1).any():
+            case, control = case & ~competing, control | competing
         return Standing(values[:count][columns], case, control, weight)
 
     def scored(self, rows: Rows, column: int, keep_weightless: bool = False) -> Scored:
@@ -174,7 +181,7 @@ class CountUnweighable(Mergeable):
     def of(self, rows: Rows) -> Counts:
         rows = with_outcome(rows).weighty()
         known = self.horizons.control_weights
-        if known is not None and not np.isnan(sum(known) + rows.truth[:, 2].sum()):
+        if known is not None and not np.isnan(np.sum(known) + rows.truth[:, 2].sum()):
             return Counts(np.zeros((*rows.group_shape, len(known))))
         return Counts(weighted_sum(rows, self.horizons.standing(rows).unweighable * 1.0))
 
@@ -193,6 +200,70 @@ class HorizonAreas(Request):
 
         areas = blocks.in_parallel(area, range(len(self.horizons.times)), len(rows))
         return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
+
+
+class _Weighed(NamedTuple):
+    rows: Rows
+    horizons: Horizons
+    table: LifeTable
+
+
+def _weighed(rows: Rows, horizons: Horizons) -> _Weighed:
+    """The complete rows with their censoring weights. Unless those are known, each group fits its own."""
+    if (key := ("weighed", horizons)) not in rows.cache:
+        kept = rows.complete().weighty().whole()
+        table = LifeTable(kept)
+        if horizons.control_weights is None:
+            followed = table.followed()
+            truth = np.array([*kept.truth.T, table.of_rows(1 / table.just_before(followed))]).T
+            beyond = (1 / table.at(followed, np.array(horizons.times), 1.0)).T.tolist()
+            kept = kept.replace(truth=truth)
+            horizons = Horizons(horizons.times, tuple(beyond if kept.groups is None else map(tuple, beyond)))
+        rows.cache[key] = _Weighed(kept, horizons, table)
+    found: _Weighed = rows.cache[key]
+    return found
+
+
+@dataclass(frozen=True)
+class PastFollowUp(Request):
+    """At each time, whether the complete rows cannot tell what has happened by then."""
+
+    horizons: Horizons
+
+    def of(self, rows: Rows) -> Array:
+        return _weighed(rows, self.horizons).table.outrun_by(np.array(self.horizons.times))
+
+
+@dataclass(frozen=True)
+class RiskBrier(Request):
+    """The Brier loss of absolute risks at each time or, if `null`, that of the group's own incidence."""
+
+    horizons: Horizons
+    null: bool = False
+
+    def of(self, rows: Rows) -> Sums:
+        rows, horizons, table = _weighed(rows, self.horizons)
+        if self.null:
+            spared = 1 - table.at(table.incidence(), np.array(horizons.times), 0.0)
+            spared = (
+                np.broadcast_to(spared, rows.estimate.shape) if rows.groups is None else spared[rows.groups]
+            )
+        else:
+            spared = 1 - rows.estimate
+        sums: BrierSums = summarise(rows.replace(estimate=spared), [SumBrier(horizons)])[0]
+        return sums.losses
+
+
+@dataclass(frozen=True)
+class RiskAreas(Request):
+    """`HorizonAreas` of a risk for each time, or of one column for all."""
+
+    horizons: Horizons
+
+    def of(self, rows: Rows) -> Area:
+        rows, horizons, _ = _weighed(rows, self.horizons)
+        reverse = np.broadcast_to(np.negative(rows.estimate), (len(rows), len(horizons.times)))
+        return HorizonAreas(horizons).of(rows.replace(estimate=reverse))
 
 
 def jackknife_variance(ranking: Ranking) -> float:

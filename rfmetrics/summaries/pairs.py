@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.follow_up import merge_close_times
-from rfmetrics.summaries.grouping import cumsum_within
+from rfmetrics.summaries.follow_up import LifeTable, merge_close_times
+from rfmetrics.summaries.grouping import cumsum_within, group_index
 from rfmetrics.summaries.inversions import lower_later
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -128,6 +128,58 @@ class TimePairs(Request):
         time, event, weights = merge_close_times(rows), rows.truth[:, 1] > 0, rows.weights
         subjects = Subjects(time, event, -rows.estimate, weights, weights, rows.groups, rows.n_groups)
         return count_pairs(subjects, simultaneous=False)
+
+
+class StrataPairs(NamedTuple):
+    """Also the number of strata that have pairs, and of those whose only event comes after some censoring."""
+
+    concordant: Values
+    comparable: Values
+    strata: Values = 1
+    lone_events: Values = 0
+
+
+@dataclass(frozen=True)
+class UnoPairs(Request):
+    """Pairs for a risk, whose event came by `tau`, over the squared chance of being followed until just before it.
+
+    The truth may have a third column that numbers strata. Each has its own pairs and its own censoring curve.
+    """
+
+    tau: float
+
+    def of(self, rows: Rows) -> StrataPairs:
+        rows = rows.complete().whole().weighty()
+        time, status = merge_close_times(rows), rows.truth[:, 1]
+        cells, owners = _strata(rows) if rows.truth.shape[1] > 2 else (rows, None)
+        table = LifeTable(cells.replace(truth=np.array([time, status]).T))
+        inverse = table.of_rows((table.time <= self.tau) / table.just_before(table.followed()) ** 2)
+        earlier = inverse if rows.weights is None else inverse * rows.weights
+        subjects = Subjects(
+            time, status > 0, rows.estimate, earlier, rows.weights, cells.groups, cells.n_groups
+        )
+        pairs = count_pairs(subjects, simultaneous=False)
+        if owners is None:
+            return StrataPairs(pairs.concordant, pairs.comparable)
+        events, late = (
+            np.bincount(group_index(cells), x, len(owners)) for x in (status, status * (inverse > 1))
+        )
+        paired = pairs.comparable > 0
+        parts = pairs.concordant, pairs.comparable, paired, paired & (events == 1) & (late == 1)
+        return StrataPairs(*(np.bincount(owners, x, rows.n_groups).reshape(rows.group_shape) for x in parts))
+
+
+def _strata(rows: Rows) -> tuple[Rows, Array]:
+    """The rows with each stratum of each group as a group, and the group that each of those was part of."""
+    cells = rows.truth[:, 2].astype(np.intp)
+    width = int(cells.max(initial=0)) + 1
+    if rows.groups is not None:
+        cells += rows.groups.astype(np.intp) * width
+    if rows.n_groups * width > max(len(rows), 1):
+        present, cells = np.unique(cells, return_inverse=True)
+    else:
+        present = np.arange(rows.n_groups * width)
+    return rows.replace(groups=cells, n_groups=len(present)), present // width
 
 
 @dataclass(frozen=True)
