@@ -62,7 +62,7 @@ IntoNumbers: TypeAlias = Sequence[SupportsFloat | None] | SupportsArray
 #: One column of scores, or a row of them for each case.
 IntoScores: TypeAlias = IntoNumbers | Sequence[IntoNumbers]
 #: A ``Surv``, a pair (time, status), a table of those two, or scikit-survival's array.
-IntoOutcomes: TypeAlias = tuple[IntoNumbers, IntoNumbers] | SupportsArray
+IntoOutcomes: TypeAlias = tuple[IntoNumbers, IntoNumbers | IntoLabels] | SupportsArray
 #: Survival with a column for each time, or a table or a step function for each subject.
 IntoCurves: TypeAlias = Sequence[object] | SupportsArray
 IntoFrame: TypeAlias = HasColumns | Grouped

@@ -7,7 +7,7 @@ import numpy as np
 from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import as_matrix, as_weights
-from rfmetrics.inputs.outcomes import as_outcomes
+from rfmetrics.inputs.outcomes import as_outcomes, event_outcomes
 from rfmetrics.inputs.survival_curves import as_times, check_column_per_time, check_curves, steps_at
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError
@@ -24,9 +24,9 @@ _FLOOR = 0.05
 Convention = Callable[[Array, Array, StepCurve], tuple[Array, Horizons]]
 
 
-def censoring_curve(train: object, name: str) -> StepCurve:
-    """The Kaplan-Meier curve of censoring in the training outcomes."""
-    training = as_outcomes(train, name)
+def censoring_curve(train: object, name: str, competing: bool = False) -> StepCurve:
+    """The Kaplan-Meier curve of censoring in the training outcomes, which may have `competing` events."""
+    training = event_outcomes(train, name).array if competing else as_outcomes(train, name)
     if np.isnan(training).any(axis=1).all():
         raise InputError(f"`{name}` has no complete outcome. Pass the outcomes of the training set.")
     return kaplan_meier(training, censoring=True)

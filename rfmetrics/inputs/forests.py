@@ -17,6 +17,11 @@ def component(forest: Mapping[str, Any], name: str) -> Any:
     return forest.get(name, forest.get(name.replace(".", "_")))
 
 
+def has_curves(x: object) -> bool:
+    """Whether it is the result of a survival forest."""
+    return isinstance(x, Mapping) and component(x, "time.interest") is not None
+
+
 def numeric_component(forest: ForestResult, name: str) -> Any:
     """As an array, unless it has pandas' labels. None if absent."""
     if (value := component(forest, name)) is None:

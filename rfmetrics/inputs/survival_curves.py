@@ -20,7 +20,7 @@ from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
 _FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
-_ROUNDING = 1e-6  # an average of single-precision probabilities can pass 1 by this much
+ROUNDING = 1e-6  # an average of single-precision probabilities can pass 1 by this much
 
 
 def as_times(x: object, name: str, ascending: bool = True) -> Array:
@@ -44,9 +44,9 @@ def as_survival(x: object, name: str) -> Array:
     """A matrix of probabilities; missing ones pass."""
     values = as_matrix(x, name)
     low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
-    if low < -_ROUNDING or high > 1 + _ROUNDING:
+    if low < -ROUNDING or high > 1 + ROUNDING:
         raise InputError(
-            f"`{name}` holds {low if low < -_ROUNDING else high:g}, but survival probabilities lie between 0 and 1. "
+            f"`{name}` holds {low if low < -ROUNDING else high:g}, but survival probabilities lie between 0 and 1. "
             "Pass probabilities; a cumulative hazard H gives exp(-H)."
         )
     return values
@@ -65,19 +65,19 @@ def check_curves(survival: Array, times: Array, names: Sequence[str]) -> None:
     """Refuse all but a column for each time, and curves of which some rise and none falls."""
     check_column_per_time(survival, times, names)
     first, last = survival[:, times.argmin()], survival[:, times.argmax()]
-    if not (last < first).any() and (last > first + _ROUNDING).any():
+    if not (last < first).any() and (last > first + ROUNDING).any():
         raise InputError(
             f"Every curve in `{names[0]}` rises over time, as a risk does, but survival falls. Pass 1 - risk, and "
             "the columns in the order of their times."
         )
 
 
-def steps_at(curves: Array, grid: Array, times: Array) -> Array:
-    """Right-continuous steps from 1."""
+def steps_at(curves: Array, grid: Array, times: Array, start: float = 1.0) -> Array:
+    """Right-continuous steps."""
     if times is grid:
         return curves
     reached = grid.searchsorted(times, "right")
-    return np.where(reached > 0, curves[:, reached - 1], 1.0)
+    return np.where(reached > 0, curves[:, reached - 1], start)
 
 
 class StepFunction(NamedTuple):
@@ -102,6 +102,10 @@ def holds_curves(column: Column) -> bool:
     return isinstance(column.values, Nested) or is_table(first) or _is_step_function(first)
 
 
+def holds_steps(column: Column) -> bool:
+    return _is_step_function(_first(column))
+
+
 def _first(column: Column) -> object:
     values = column.values
     return values[0] if isinstance(values, np.ndarray) and values.ndim == 1 and len(values) else None
@@ -116,20 +120,23 @@ def read_curves(column: Column, name: str) -> tuple[Array, Grid | None]:
     """A row for each subject, and the times of the columns if they come with them."""
     if not holds_curves(column):
         return as_survival(column, name), None
-    if _is_step_function(_first(column)):
-        return _read_steps(column.array, name)
+    if holds_steps(column):
+        levels, grid = step_levels(column.array, name)
+        return as_survival(levels, name), grid
     return _read_tables(*_unnest(column, name), name)
 
 
-def _read_steps(functions: Array, name: str) -> tuple[Array, Grid]:
+def step_levels(functions: Array, name: str) -> tuple[Array, Grid]:
+    """What each step function is from each of their times on."""
     times = functions[0].x
     if not all(_is_step_function(f) and (f.x is times or np.array_equal(f.x, times)) for f in functions):
         raise InputError(
             f"The step functions in `{name}` do not all step at the same times. Read them at the times to score, as "
             "in np.array([f(times) for f in functions])."
         )
-    survival = as_survival(np.array([f.a * f.y + f.b for f in functions]), name)
-    return survival, Grid(tuple(as_times(times, name).tolist()), stepwise=True)
+    return np.array([f.a * f.y + f.b for f in functions]), Grid(
+        tuple(as_times(times, name).tolist()), stepwise=True
+    )
 
 
 def _fields(table: Frame, name: str) -> list[Array]:

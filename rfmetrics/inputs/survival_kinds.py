@@ -9,8 +9,9 @@ from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.censoring import as_forests_do, as_tidymodels_does, with_horizons
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import Kind
-from rfmetrics.inputs.outcomes import ranking_data
-from rfmetrics.inputs.readers import Selection
+from rfmetrics.inputs.outcomes import cause_ranking_data, ranking_data
+from rfmetrics.inputs.readers import Reader, Selection
+from rfmetrics.inputs.risks import is_forest_or_cif, risk_data, with_risk_horizons
 from rfmetrics.inputs.survival_curves import curve_data, holds_curves
 from rfmetrics.rbase.conditions import InputError, listing
 
@@ -22,16 +23,32 @@ def _truth(selected: Selection, frame: Frame) -> Column | tuple[Column, ...]:
     return frame.column(selected.truth, "truth")
 
 
-def _curves(selected: Selection, frame: Frame) -> Data:
-    curves = frame.select(selected.columns)
+def _over_time(selected: Selection, frame: Frame) -> Column:
+    """A column for each time, or one of whole curves."""
     if len(selected.columns) == 1 and holds_curves(only := frame.column(selected.columns[0], "columns")):
-        curves = only
+        return only
+    return frame.select(selected.columns)
+
+
+def _curves(selected: Selection, frame: Frame) -> Data:
+    curves = _over_time(selected, frame)
     return curve_data(
         _truth(selected, frame), curves, selected.weights_in(frame), ("truth", "columns", "case_weights")
     )
 
 
-def _ranking(key: str, selected: Selection, frame: Frame) -> Data:
+def _risks(selected: Selection, frame: Frame) -> Data:
+    """Columns, or a forest in their place."""
+    forests = [item for item in selected.columns if is_forest_or_cif(item)]
+    if forests and len(selected.columns) > 1:
+        raise InputError("`columns` holds a forest and more. Score one model at a time.")
+    risks = forests[0] if forests else _over_time(selected, frame)
+    return risk_data(
+        _truth(selected, frame), risks, selected.weights_in(frame), ("truth", "columns", "case_weights")
+    )
+
+
+def _ranking(read: Reader, key: str, selected: Selection, frame: Frame) -> Data:
     """One number a subject: the only estimate, or the one under its key."""
     estimate = selected.estimate
     if (
@@ -41,9 +58,8 @@ def _ranking(key: str, selected: Selection, frame: Frame) -> Data:
         raise InputError(
             f"`estimate` has the keys {listing(selected.estimate)}, but this set also needs {key!r}. Add it."
         )
-    return ranking_data(
-        _truth(selected, frame), frame.column(estimate, "estimate"), selected.weights_in(frame)
-    )
+    column = frame.column(estimate, "estimate").described((estimate,), ())
+    return read(_truth(selected, frame), column, selected.weights_in(frame))
 
 
 DYNAMIC = Kind(
@@ -59,8 +75,19 @@ DYNAMIC = Kind(
 INTEGRATED = replace(DYNAMIC, name="integrated_survival", description="integrated survival")
 FOREST = replace(DYNAMIC, weigh=partial(with_horizons, as_forests_do))
 STATIC, LINEAR_PRED, RISK = (
-    Kind(f"{key}_survival", f"{words} survival", "survival", rank, ranking_data, partial(_ranking, key))
+    Kind(
+        f"{key}_survival",
+        f"{words} survival",
+        "survival",
+        rank,
+        ranking_data,
+        partial(_ranking, ranking_data, key),
+    )
     for rank, (key, words) in enumerate(
         {"static": "static", "linear_pred": "linear predictor", "risk": "risk score"}.items(), start=1
     )
+)
+CAUSE_RISK = replace(RISK, read=cause_ranking_data, from_frame=partial(_ranking, cause_ranking_data, "risk"))
+ABSOLUTE_RISK = Kind(
+    "absolute_risk", "absolute risk", "survival", 0, risk_data, _risks, True, with_risk_horizons
 )
