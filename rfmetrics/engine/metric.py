@@ -58,6 +58,8 @@ class Metric:
     within: Hashable = None
     #: Whether the public function takes that column, and returns the metric.
     factory: bool = False
+    #: Whether its option `strata` names the columns that make the subgroups.
+    stratified: bool = False
     #: For a proportion, its denominator, from the call and its confusion count. An average has one for each
     #: class. NaN if the call's options make it no proportion.
     trials: Callable[..., Values] | None = None

@@ -12,6 +12,7 @@ from rfmetrics.engine.source import Member, Source, source_of
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
+from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 from rfmetrics.rbase.differences import differs
 from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
@@ -37,6 +38,10 @@ class MetricSet:
             raise InputError(
                 f"{first.name}() is a {first.kind.description} metric and {other.name}() a {other.kind.description} "
                 "metric, and they score different inputs. Put them in separate sets."
+            )
+        if len({m.kind == ABSOLUTE_RISK for m in self.metrics if m.kind.takes_columns}) > 1:
+            raise InputError(
+                "These metrics would read the same columns as survival and as risk. Put them in separate sets."
             )
 
     @overload

@@ -14,6 +14,8 @@ from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import encoded
 from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers, survey
 from rfmetrics.inputs.readers import Selection
+from rfmetrics.inputs.risks import is_forest_or_cif
+from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.inputs.tables import check_orientation, table_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.typing import Table
@@ -62,9 +64,13 @@ def source_of(
             )
         return TableSource(data)
     frame, keys = frame_and_keys(data, by, vectors)
-    selected = Selection(
-        truth, [name for item in columns for name in frame.listed(item, "columns")], estimate, weights
-    )
+    # A forest stands for the columns of its curves.
+    names = [
+        name
+        for item in columns
+        for name in ([item] if is_forest_or_cif(item) else frame.listed(item, "columns"))
+    ]
+    selected = Selection(truth, names, estimate, weights)
     if frame.is_lazy:
         frame.expect(selected.names)
     return (PartitionedSource if isinstance(frame, PartitionedFrame) else Source)(frame, selected, keys)
@@ -102,8 +108,14 @@ class Source:
             )
         if weights is not None:
             weights = self.frame.checked(weights, "case_weights")
-        if (identity := (kind.from_frame, weights, within)) not in self._read:
-            subgroups = None if within is None else self._groups_in(self.frame, [within])
+        if any(map(is_forest_or_cif, self.selected.columns)) and kind.takes_columns and kind != ABSOLUTE_RISK:
+            raise InputError(f"`columns` holds a forest, which {metric.name}() does not take. Name columns.")
+        strata = options.get("strata") if metric.stratified else None
+        split = (
+            [within] if within is not None else [] if strata is None else self.frame.listed(strata, "strata")
+        )
+        if (identity := (kind.from_frame, weights, *split)) not in self._read:
+            subgroups = self._groups_in(self.frame, split) if split else None
             self._read[identity] = self._data(metric, self.selected._replace(weights=weights), subgroups)
         if kind.weigh is None:
             return self._read[identity]
