@@ -44,6 +44,12 @@ def samples_of(
     """A sample for each group. Whatever cannot be resampled is refused now, before the first is made."""
     each = [plan.rows for plan in cases.plans]
     rows, plain = each[0], strata is None and clusters is None
+    for call, *_ in cases.plans:
+        if strata is not None and call.metric.stratified and "strata" not in call.metric.presets:
+            raise InputError(
+                f"`strata` could be those of the resampling or of {call.metric.name}(). Fix the metric's own first, "
+                "as in ys.metric_tweak('uno', rf.uno_concordance, strata='site'), or with strata=None."
+            )
     if isinstance(source, TableSource):
         assert rows.weights is not None
         if not plain or (rows.weights % 1).any():
