@@ -10,8 +10,16 @@ from .beyond.gmean import gmean as gmean
 from .beyond.gmean import gmean_vec as gmean_vec
 from .beyond.partial_auc import partial_auc as partial_auc
 from .beyond.partial_auc import partial_auc_vec as partial_auc_vec
+from .beyond.risk import brier_risk as brier_risk
+from .beyond.risk import brier_risk_vec as brier_risk_vec
+from .beyond.risk import ipa_risk as ipa_risk
+from .beyond.risk import ipa_risk_vec as ipa_risk_vec
+from .beyond.risk import roc_auc_risk as roc_auc_risk
+from .beyond.risk import roc_auc_risk_vec as roc_auc_risk_vec
 from .beyond.thresholds import decision_curve as decision_curve
 from .beyond.thresholds import threshold_perf as threshold_perf
+from .beyond.uno import uno_concordance as uno_concordance
+from .beyond.uno import uno_concordance_vec as uno_concordance_vec
 from .files.r.read import read_rdata as read_rdata
 from .files.r.read import read_rds as read_rds
 from .inference.area import area_adjusted as area_adjusted

@@ -3,7 +3,9 @@
 import rfmetrics.beyond.calibration
 import rfmetrics.beyond.gmean
 import rfmetrics.beyond.partial_auc
+import rfmetrics.beyond.risk
 import rfmetrics.beyond.thresholds
+import rfmetrics.beyond.uno
 import rfmetrics.npel
 import rfmetrics.rfsrc.concordance
 import rfmetrics.rfsrc.imbalanced
