@@ -4,12 +4,13 @@ import numpy as np
 
 from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column
-from rfmetrics.engine import Call, Metric, evaluate
+from rfmetrics.engine import Call, Metric, Options, Settled, evaluate
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.numbers import as_matrix, as_numbers, as_weights
 from rfmetrics.inputs.options import flag
-from rfmetrics.inputs.outcomes import time_and_status
-from rfmetrics.inputs.survival_kinds import RISK
+from rfmetrics.inputs.outcomes import as_one_event, time_and_status
+from rfmetrics.inputs.risks import cause_code
+from rfmetrics.inputs.survival_kinds import CAUSE_RISK
 from rfmetrics.inputs.vectors import as_vector, check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
@@ -22,8 +23,15 @@ from rfmetrics.typing import IntoNumbers, IntoScores
 _NAMES = "time", "predicted", "weight"
 
 
+def _settle(name: str, data: Data, options: Options) -> Settled:
+    """Without a `cause`, 1 and 2 mean censored and event, as for the other members of a set."""
+    if (cause := options.get("cause")) is None and not data.levels.names:
+        return Settled(event=1, rows=as_one_event(data))
+    return Settled(event=cause_code(data, cause))
+
+
 def _needs(call: Call) -> list[Request]:
-    return [RiskPairs(call.options.get("cause", 1))]
+    return [RiskPairs(call.event)]
 
 
 def _error(call: Call, pairs: Pairs) -> Values:
@@ -31,7 +39,7 @@ def _error(call: Call, pairs: Pairs) -> Values:
 
 
 CINDEX = Metric(
-    "get_cindex", RISK, "minimize", (0, 1), _needs, _error, None, PACKAGE, weights_repeat_rows=False
+    "get_cindex", CAUSE_RISK, "minimize", (0, 1), _needs, _error, _settle, PACKAGE, weights_repeat_rows=False
 )
 
 
@@ -75,7 +83,8 @@ def get_cindex(
 
     A status above 1 means competing risks: `predicted` has a column, and the result a value, for each event.
     Without `weight` the other events' rows are left out; with it they stay, and those that came no later
-    than an event pair with it too. `fast` and `do_trace` change nothing.
+    than an event pair with it too. `fast` and `do_trace` change nothing. In a set or a bootstrap,
+    ``cause=`` says which event the one column of risks is for.
 
     >>> rf.get_cindex([1, 2, 3, 5], [1, 0, 1, 0], [0.7, 0.4, 0.9, 0.1])
     0.25
@@ -96,10 +105,11 @@ def get_cindex(
     if len(known) == 0:
         raise InputError("No row has a `time`, a `censoring` and a `predicted`. Check for missing values.")
     if highest == 1:
-        return float(evaluate(CINDEX, Data(known, _NAMES), {}))
+        return float(evaluate(CINDEX, Data(known, _NAMES), {"cause": 1}))
     causes = range(1, int(known.truth[:, 1].max()) + 1)
     by_cause = {cause: Data(Rows(outcomes, risks[:, cause - 1], weights), _NAMES) for cause in causes}
     return np.array([evaluate(CINDEX, data, {"cause": cause}) for cause, data in by_cause.items()])
 
 
-CINDEX.options = {}  # in a set the weights are `case_weights`, and the other arguments do nothing
+# In a set the weights are `case_weights`, and the other arguments do nothing.
+CINDEX.options = {"cause": None}
