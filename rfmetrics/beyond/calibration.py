@@ -1,10 +1,12 @@
 """Whether probabilities come true as often as they say."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 
+from rfmetrics.beyond.risk import refuse_unfollowed, settle_absolute
 from rfmetrics.beyond.two_classes import as_stored, check_size, settle_probabilities
 from rfmetrics.engine import Call, Metric, Plan, score_frame, score_vectors
 from rfmetrics.engine.source import Source, source_of
@@ -12,17 +14,23 @@ from rfmetrics.engine.table import keyed_table
 from rfmetrics.engine.weights import WeightsAre, check_whole, meaning_of_weights
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier, number
+from rfmetrics.inputs.risks import is_forest_or_cif
+from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.binomial import score_limits
-from rfmetrics.summaries.bins import QuantileEdges, SumInBins
+from rfmetrics.summaries.bins import QuantileEdges, SumInBins, bin_of
 from rfmetrics.summaries.confusion import CountBetween, Counts
+from rfmetrics.summaries.follow_up import IncidenceAt
+from rfmetrics.summaries.grouping import group_index
+from rfmetrics.summaries.horizons import PastFollowUp
 from rfmetrics.summaries.logistic import Fit, FitLogistic
 from rfmetrics.summaries.requests import Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.typing import (
     ColumnRange,
     EventLevel,
+    ForestResult,
     IntoFrame,
     IntoLabels,
     IntoNumbers,
@@ -37,6 +45,8 @@ Binning = Literal["width", "quantile"]
 
 # Three bands: exactly 0, between, and exactly 1.
 _CERTAINTY = float(np.nextafter(0, 1)), 1.0
+# An incidence of 1 can come out a rounding error short.
+_ALMOST_ALL = 1 - 1e-12
 
 
 def _needs(slope: bool, call: Call) -> list[Request]:
@@ -91,6 +101,8 @@ CALIBRATION_INTERCEPT = _fitted("calibration_intercept", slope=False)
 CALIBRATION_CURVE = Metric(
     "calibration_curve", PROB, settle=settle_probabilities, package="rfmetrics", two_classes=True
 )
+#: The same function, on outcomes with a time.
+_RISK_CURVE = Metric("calibration_curve", ABSOLUTE_RISK, settle=settle_absolute, package="rfmetrics")
 
 
 @CALIBRATION_SLOPE.frame_form
@@ -181,7 +193,9 @@ def _edges(source: Source, plan: Plan, counted: bool) -> tuple[Array, Array]:
         (edges,) = summarise(rows, [QuantileEdges(call.event, bins, counted)])
         return edges, edges
     edges = np.arange(bins + 1) / bins
-    return edges, as_stored(edges, source, call.event)
+    return edges, edges if is_forest_or_cif(source.selected.columns[0]) else as_stored(
+        edges, source, call.event
+    )
 
 
 def _class_columns(plan: Plan, edges: Array, counted: bool) -> dict[str, Array]:
@@ -199,6 +213,43 @@ def _class_columns(plan: Plan, edges: Array, counted: bool) -> dict[str, Array]:
         ".lower": np.where(events > 0, lower, 0.0),
         ".upper": np.where(others > 0, upper, 1.0),
     }
+
+
+def _risk_columns(plan: Plan, edges: Array, counted: bool) -> dict[str, Array]:
+    """`_class_columns` for the risk at a time, where what came of it is an estimate."""
+    call, rows, count = plan.call, plan.rows.complete().whole(), edges.shape[-1] - 1
+    multiplier, (time, *more) = (
+        normal_multiplier(confidence_level(call.options["level"])),
+        call.horizons.times,
+    )
+    if more:
+        raise InputError(
+            "`eval_time` holds several times, but a calibration curve is for one. Call it for each."
+        )
+    refuse_unfollowed(call, summarise(plan.rows, [PastFollowUp(call.horizons)])[0])
+    cases = (rows.truth[:, 0] <= time) & (rows.truth[:, 1] == 1)
+    sides = rows.replace(truth=cases * 1.0, estimate=rows.estimate[:, 0])
+    others, events, predicted, _ = summarise(sides, [SumInBins(edges, 1)])[0].counts
+    cells = bin_of(edges, sides.estimate, rows) + (0 if rows.groups is None else group_index(rows) * count)
+    (found,) = summarise(
+        rows.replace(groups=cells, n_groups=rows.n_groups * count), [IncidenceAt(time, counted)]
+    )
+    (observed, variance, known), size = (part.reshape(events.shape) for part in found), others + events
+    unknown = np.isnan(observed)
+    call.warn_if(unknown & (size > 0), "follow-up ends before `eval_time` in some bin. Its risk is NA.")
+    # At 0 and 1 the variance is 0, and limits of no width would understate the uncertainty.
+    extreme = (events == 0) | (observed > _ALMOST_ALL)
+    observed = np.where(extreme, observed.round(), observed)
+    reach = np.exp(multiplier * np.sqrt(variance) / (observed * (1 - observed)))
+    lower, upper = (observed / (observed + (1 - observed) * odds) for odds in (reach, 1 / reach))
+    least, most = score_limits(observed, known, multiplier)
+    estimates = {
+        ".observed": observed,
+        ".lower": np.where(extreme, least * observed, lower),
+        ".upper": np.where(extreme, np.maximum(most, observed), upper),
+    }
+    counts = {".n": size, ".n_events": events, ".predicted": predicted / size}
+    return counts | {name: na_where(unknown, values) for name, values in estimates.items()}
 
 
 def _bin_table(source: Source, call: Call, edges: Array, columns: dict[str, Array]) -> Table:
@@ -227,7 +278,13 @@ def _curve(
     by: object,
     **options: object,
 ) -> Table:
-    source, member = source_of(data, truth, columns, None, case_weights, by), (CALIBRATION_CURVE, options)
+    timed = (
+        isinstance(truth, tuple | list) or options["eval_time"] is not None or options["cause"] is not None
+    )
+    if timed and options["event_level"] is not None:
+        raise InputError("`event_level` is for classes. For outcomes with a time, name the `cause`.")
+    source = source_of(data, truth, columns, None, case_weights, by)
+    member = _RISK_CURVE if timed else CALIBRATION_CURVE, options
     (plan,) = source.plans([member])
     meaning = meaning_of_weights(source, [member], [source.read(*member)], weights_are)
     if meaning is None and plan.call.weighted and not plan.rows.in_memory:
@@ -239,14 +296,18 @@ def _curve(
         plan = plan._replace(rows=plan.rows.map(_with_whole_weights))
     refuse_missing(plan)
     shown, compared = _edges(source, plan, counted)
-    return _bin_table(source, plan.call, shown, _class_columns(plan, compared, counted))
+    return _bin_table(
+        source, plan.call, shown, (_risk_columns if timed else _class_columns)(plan, compared, counted)
+    )
 
 
 @CALIBRATION_CURVE.frame_form
 def calibration_curve(
     data: IntoFrame,
-    truth: Name,
-    *columns: ColumnRange,
+    truth: Names,
+    *columns: ColumnRange | ForestResult,
+    eval_time: float | None = None,
+    cause: Hashable = None,
     bins: int = 10,
     binning: Binning = "width",
     level: float = 0.95,
@@ -264,6 +325,10 @@ def calibration_curve(
     ``.lower`` and ``.upper`` are Wilson's limits at `level`, as in ``prop.test(correct = FALSE)``. Weights that
     are a "frequency" repeat rows. With "importance", quantiles count rows, and the limits use Kish's effective
     size. Whole weights above 1, and any on Dask, need `weights_are`.
+
+    With the `truth`, risk, `eval_time` and `cause` of `brier_risk`, ``.observed`` is each bin's Aalen-Johansen
+    estimate, with the limits of ``survfit(conf.type = "logit")``; at 0 or 1, Wilson's for the subjects whose fate
+    is known. It is NA, with a warning, if the bin's follow-up ends too soon. This needs all rows in one place.
 
     >>> curve = rf.calibration_curve(ys.two_class_example, "truth", "Class1", bins=2)
     >>> curve.round(2)
