@@ -28,15 +28,15 @@ def as_estimator(
     optional("sklearn", "as_estimator()", "sklearn")
     from rfmetrics.prediction.estimator_classes import (
         ForestClassifier,
+        ForestCompetingRisks,
         ForestRegressor,
-        ForestRisk,
         ForestSurvival,
     )
 
     model, _ = model_of(object)
     if model.events:
         refuse_unused("for a survival forest", m_target=m_target)
-        return (ForestSurvival if model.family == "surv" else ForestRisk)(
+        return (ForestSurvival if model.family == "surv" else ForestCompetingRisks)(
             model, event_position(target, model.events)
         )
     refuse_unused("without competing risks", target=target)

@@ -88,17 +88,25 @@ class ForestRisk(RegressorMixin, _Frozen):  # type: ignore[misc]
         """Mortality, or the years lost to one of several events."""
         return self._averages(X).values[:, self.target]
 
+    @property
+    def unique_times_(self) -> Array:
+        return self.model.times
+
     def score(self, X: Features, y: IntoOutcomes) -> float:
         """The concordance: 1 less `get_cindex`."""
         time, status = any_outcomes(y, "y").array.T
         return float(1 - concordance_errors(time, status, self._averages(X).values, None)[self.target])
 
 
-class ForestSurvival(ForestRisk):
-    @property
-    def unique_times_(self) -> Array:
-        return self.model.times
+class ForestCompetingRisks(ForestRisk):
+    def predict_cif(self, X: Features) -> Array:
+        """Cumulative incidence, by row, by each of `unique_times_` and by event."""
+        curves = self._averages(X, None).curves
+        assert curves is not None
+        return curves[:, 1].transpose(0, 2, 1)
 
+
+class ForestSurvival(ForestRisk):
     def predict_survival_function(self, X: Features, return_array: bool = False) -> Array:
         """A step function for each row, or a matrix with a column for each of `unique_times_`."""
         curves = self._averages(X, None).curves
