@@ -21,6 +21,7 @@ _OPTION_OF_KIND = {
     "quantile": "--quantiles",
     "dynamic_survival": "--survival",
     "integrated_survival": "--survival",
+    "absolute_risk": "--absolute-risk",
     "static_survival": "--pred-time",
     "linear_pred_survival": "--linear-pred",
     "risk_survival": "--risk",
@@ -32,7 +33,11 @@ TASK_OF_OPTION = {
     if (option := _OPTION_OF_KIND[metric.kind.name]) != "--estimate"
 }
 #: What else these take, unless the file holds it.
-_COMPANIONS = {"--quantiles": ("--quantile-levels",), "--survival": ("--eval-time", "--censoring")}
+_COMPANIONS = {
+    "--quantiles": ("--quantile-levels",),
+    "--survival": ("--eval-time", "--censoring"),
+    "--absolute-risk": ("--eval-time",),
+}
 _USUAL = {
     CLASSES: ("accuracy", "kap", "mn_log_loss", "roc_auc"),
     NUMBERS: ("rmse", "rsq", "mae"),
@@ -40,6 +45,9 @@ _USUAL = {
     SURVIVAL: (
         "brier_survival",
         "roc_auc_survival",
+        "brier_risk",
+        "ipa_risk",
+        "roc_auc_risk",
         "concordance_survival",
         "royston_survival",
         "get_cindex",
@@ -68,7 +76,7 @@ def check_needs(metrics: Sequence[Metric], given: Collection[str]) -> None:
     if not set(given) & set(_OPTION_OF_KIND.values()):
         raise InputError(
             "Name the predictions, with --estimate, --prob or both; or with --quantiles, --risk, --pred-time, "
-            "--linear-pred or --survival."
+            "--linear-pred, --survival or --absolute-risk."
         )
     if "--sensitive" in given and metrics and not any(metric.factory for metric in metrics):
         raise InputError(

@@ -13,7 +13,7 @@ from rfmetrics.rbase.conditions import InputError
 #: The columns of each option that was given.
 Named: TypeAlias = Mapping[str, Sequence[str]]
 
-_RANGES = ("--prob", "--survival", "--quantiles")
+_RANGES = ("--prob", "--survival", "--absolute-risk", "--quantiles")
 
 
 def between_commas(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """From the options to a metric set and the frame that it scores."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,13 @@ from rfmetrics.inputs.quantiles import QuantilePred
 from rfmetrics.rbase.conditions import InputError, nearest
 from rfmetrics.typing import Estimate
 
-_OWN_OPTIONS = {"event_level": "--event", "eval_time": "--eval-time", "censoring": "--censoring"}
+_OWN_OPTIONS = {
+    "event_level": "--event",
+    "eval_time": "--eval-time",
+    "censoring": "--censoring",
+    "cause": "--cause",
+    "strata": "--strata",
+}
 
 
 class Loaded(NamedTuple):
@@ -48,8 +54,13 @@ class Loaded(NamedTuple):
 
 def _keys_and_numbers(named: Named, of_classes: bool) -> tuple[list[str], list[str]]:
     """The columns that are not classes. A status is read as a key is, since it may be TRUE or FALSE."""
-    keys = [*named.get("--by", ()), *named.get("--sensitive", ()), *named["--truth"][1:]]
-    labelled = {"--by", "--sensitive", "--truth", *["--estimate"] * of_classes}
+    keys = [
+        *named.get("--by", ()),
+        *named.get("--sensitive", ()),
+        *named.get("--strata", ()),
+        *named["--truth"][1:],
+    ]
+    labelled = {"--by", "--sensitive", "--strata", "--truth", *["--estimate"] * of_classes}
     numbers = [name for option, names in named.items() if option not in labelled for name in names]
     return keys, numbers if of_classes else [named["--truth"][0], *numbers]
 
@@ -68,6 +79,9 @@ class Job:
     pred_time: str | None
     linear_pred: str | None
     survival: tuple[str, ...]
+    absolute_risk: tuple[str, ...]
+    cause: str | None
+    strata: tuple[str, ...]
     eval_time: tuple[float, ...]
     censoring: Path | None
     censoring_part: str | None
@@ -98,6 +112,7 @@ class Job:
         records = records or choice.usual_metrics(task, named, per_class)
         metrics = [choice.across(record, self.sensitive) for record in records]
         options: dict[str, object] = {**self._checked_settings(metrics)}
+        metrics = [self._stratified(metric) for metric in metrics]
         truth = named["--truth"]
         classes = [*truth, *named.get("--estimate", ())] if task == CLASSES else []
         frame = table.frame(classes, *_keys_and_numbers(named, bool(classes)))
@@ -109,12 +124,14 @@ class Job:
             check_outcomes(frame, truth)
         if any("eval_time" in metric.options for metric in metrics):
             options |= self._horizons(table)
+        if self.cause is not None:
+            options["cause"] = int(self.cause) if self.cause.isdecimal() else self.cause
         groups = table.groups if isinstance(table, TypedTable) and not self.pool else ()
         return Loaded(
             MetricSet(metrics),
             frame,
             truth[0] if len(truth) == 1 else tuple(truth),
-            named.get("--prob") or named.get("--survival", ()),
+            named.get("--prob") or named.get("--survival") or named.get("--absolute-risk", ()),
             self._estimate(task, named, frame),
             next(iter(named.get("--weights", ())), None),
             list(self.by or (key for key in groups if key != self.sensitive)) or None,
@@ -134,6 +151,8 @@ class Job:
             "--pred-time": self.pred_time,
             "--linear-pred": self.linear_pred,
             "--survival": self.survival,
+            "--absolute-risk": self.absolute_risk,
+            "--strata": self.strata,
             "--quantiles": self.quantiles,
             "--weights": self.weights,
             "--sensitive": self.sensitive,
@@ -151,9 +170,15 @@ class Job:
     def _check_companions(self, named: Named, records: Sequence[Metric], lazy: bool) -> None:
         if "--truth" not in named:
             raise InputError("Missing option '--truth' or, for a confusion table, '--truth-in'.")
+        if self.survival and self.absolute_risk:
+            raise InputError("One run scores --survival or --absolute-risk. Leave one out.")
+        curves = "--survival or --absolute-risk", self.survival or self.absolute_risk
+        of_cause = any("cause" in m.options for m in records) if records else self.risk or self.absolute_risk
         for option, given, companion, has_it in (
-            ("--eval-time", self.eval_time, "--survival", self.survival),
-            ("--censoring", self.censoring, "--survival", self.survival),
+            ("--eval-time", self.eval_time, *curves),
+            ("--censoring", self.censoring, *curves),
+            ("--cause", self.cause, "--absolute-risk, or with --risk for get.cindex", of_cause),
+            ("--strata", self.strata, "--metrics uno_concordance", any(m.stratified for m in records)),
             ("--censoring-object", self.censoring_part, "--censoring", self.censoring),
             ("--quantile-levels", self.quantile_levels, "--quantiles", self.quantiles),
         ):
@@ -200,7 +225,7 @@ class Job:
         if censored and (stated != SURVIVAL or self.estimate):
             raise InputError(
                 "--truth holds survival outcomes, so say what the predictions are, in place of --estimate or --prob: "
-                "--risk, --pred-time, --linear-pred or --survival."
+                "--risk, --pred-time, --linear-pred, --survival or --absolute-risk."
             )
         if self.estimate and (
             stated == QUANTILES or (typed is not None and holds(QuantilePred, typed, self.estimate))
@@ -219,9 +244,15 @@ class Job:
             return quantile_columns(frame, named["--quantiles"], self.quantile_levels)
         return next(iter(named.get("--estimate", ())), None)
 
+    def _stratified(self, metric: Metric) -> Metric:
+        """--strata are the metric's own, and never those of --intervals."""
+        return (
+            replace(metric, presets={"strata": self.strata}) if self.strata and metric.stratified else metric
+        )
+
     def _horizons(self, table: TextTable | TypedTable) -> dict[str, object]:
-        """The times and the training outcomes: those given, or else a forest's own."""
-        options = dict(table.options) if isinstance(table, TypedTable) else {}
+        """The times and the training outcomes: those given, or else for survival a forest's own."""
+        options = dict(table.options) if isinstance(table, TypedTable) and self.survival else {}
         if self.eval_time:
             options["eval_time"] = self.eval_time
         if (path := self.censoring) is not None:
@@ -229,7 +260,7 @@ class Job:
             part = self.censoring_part or (self.part if path.resolve() == self.file.resolve() else None)
             form = self._form if format_of(path, TextFormat(), None) == TEXT else TextFormat()
             try:
-                options["censoring"] = training_outcomes(path, form, part, [self.truth])
+                options["censoring"] = training_outcomes(path, form, part, [self.truth], not self.survival)
             except InputError as error:
                 raise InputError(str(error).replace("--object", "--censoring-object")) from error
         return options

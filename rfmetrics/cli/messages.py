@@ -28,10 +28,13 @@ _OPTIONS = {
     "metric": "--metrics",
     "eval_time": "--eval-time",
     "censoring": "--censoring",
+    "cause": "--cause",
+    "strata": "--strata",
 }
 #: Where one of these is given, the library's arguments stand for other options.
 _INSTEAD = {
     "survival": {"columns": "--survival"},
+    "absolute_risk": {"columns": "--absolute-risk"},
     "quantiles": {"estimate": "--quantiles"},
     "risk": {"estimate": "--risk"},
     "pred_time": {"estimate": "--pred-time"},
@@ -61,7 +64,7 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     ),
     (r'weights_are="(\w+)"', r"--weights-are \1"),
     (r"Call \.compute\(\) first\.", "Score one file, without --scheduler."),
-    (r" If a class is rare, `strata`.*", ""),
+    (r" If a class is rare, --strata.*", ""),
     (r"Turn them into classes first; if", "Name probabilities with --prob; if"),
     (r"rf\.factor\([^()]*\)", "--levels"),
     (r" Convert it(,| with) [^\n]*(astype|to_numeric).*", " Check the column, and --task."),

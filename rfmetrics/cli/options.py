@@ -85,6 +85,11 @@ _SHARED: tuple[Callable[[Command], Command], ...] = (
     click.option("--pred-time", metavar="COL", help="Survival: the predicted time."),
     click.option("--linear-pred", metavar="COL", help="Survival: the linear predictor."),
     listed("--survival", "COL", "Survival: its probability at each --eval-time, or one column of curves."),
+    listed(
+        "--absolute-risk", "COL", "Survival: the chance of --cause by each --eval-time, or a forest's cif."
+    ),
+    click.option("--cause", metavar="STATUS", help="Survival: which of the competing events is scored."),
+    listed("--strata", "COL", "Survival: uno_concordance pairs subjects only within these."),
     listed("--eval-time", "TIME", "Survival: the times of those columns, ascending.", numbers=True),
     click.option(
         "--censoring",

@@ -9,7 +9,7 @@ from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.files.tables import open_file
 from rfmetrics.files.text import TextFormat
 from rfmetrics.inputs.names import check_named_in_order
-from rfmetrics.inputs.outcomes import Surv, as_outcomes
+from rfmetrics.inputs.outcomes import Surv, as_outcomes, event_outcomes
 from rfmetrics.inputs.quantiles import QuantilePred, as_quantile_levels
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array
@@ -48,7 +48,9 @@ def check_outcomes(frame: Frame, truth: Sequence[str]) -> None:
         )
 
 
-def training_outcomes(path: Path, form: TextFormat, part: str | None, truth: Sequence[str]) -> Array:
+def training_outcomes(
+    path: Path, form: TextFormat, part: str | None, truth: Sequence[str], competing: bool
+) -> Array:
     """Those in the file of --censoring, under the names of --truth."""
     file = open_file(path, form, part)
     named: Named = spelled_out({"--truth": truth}, file, path)
@@ -57,4 +59,5 @@ def training_outcomes(path: Path, form: TextFormat, part: str | None, truth: Seq
     if isinstance(frame, PartitionedFrame):
         raise InputError(f"--censoring {path} is a folder or a glob. Name one file.")
     columns = tuple(frame.column(name, "censoring") for name in names)
-    return as_outcomes(columns if len(columns) == 2 else columns[0], "censoring")
+    outcomes = columns if len(columns) == 2 else columns[0]
+    return event_outcomes(outcomes, "censoring").array if competing else as_outcomes(outcomes, "censoring")

@@ -10,7 +10,7 @@ from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.inputs.numbers import as_matrix
 from rfmetrics.inputs.quantiles import QuantilePred, as_quantile_levels, quantile_pred
-from rfmetrics.inputs.survival_curves import holds_curves
+from rfmetrics.inputs.survival_curves import holds_curves, read_curves
 from rfmetrics.rbase.conditions import InputError, listing
 
 #: Whether a survival model's ``predict`` is higher for an earlier event, or for a later one.
@@ -39,10 +39,25 @@ def declared_scale(model: object) -> Predicts | None:
     return None
 
 
-def survival_curves(model: object, X: object) -> Column:
-    """A step function for each row."""
-    while not hasattr(model, "predict_survival_function") and hasattr(model, "best_estimator_"):
+def risk_curves(model: object, X: object) -> object:
+    """The curves of each cause, or else those of survival, under the names that a forest's result has."""
+    if hasattr(inner := _chosen(model, "predict_cif"), "predict_cif"):
+        return {"time.interest": inner.unique_times_, "cif": inner.predict_cif(X)}
+    survival, grid = read_curves(survival_curves(model, X), "model.predict_survival_function(X)")
+    assert grid is not None
+    return {"time.interest": grid.points, "survival": survival[:, : len(grid.points)]}
+
+
+def _chosen(model: Any, method: str) -> Any:
+    """A search passes no curves on, so the model that it chose is asked."""
+    while not hasattr(model, method) and hasattr(model, "best_estimator_"):
         model = model.best_estimator_
+    return model
+
+
+def survival_curves(model: Any, X: object) -> Column:
+    """A step function for each row."""
+    model = _chosen(model, "predict_survival_function")
     if not hasattr(model, "predict_survival_function"):
         raise InputError(
             f"This {type(model).__name__} has no predict_survival_function(). Score its predictions with "

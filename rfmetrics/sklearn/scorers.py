@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
+from rfmetrics.containers.frame import ColumnFrame
 from rfmetrics.engine import Metric, Options
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
@@ -17,12 +18,20 @@ from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.quantiles import QUANTILE, as_quantile_levels
 from rfmetrics.inputs.survival_curves import as_times
-from rfmetrics.inputs.survival_kinds import INTEGRATED, RISK, STATIC
+from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK, CAUSE_RISK, INTEGRATED, STATIC
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.differences import never_differs
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
-from rfmetrics.sklearn.models import Model, Predicts, declared_scale, features, quantiles, survival_curves
+from rfmetrics.sklearn.models import (
+    Model,
+    Predicts,
+    declared_scale,
+    features,
+    quantiles,
+    risk_curves,
+    survival_curves,
+)
 from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_classes, probabilities
 from rfmetrics.sklearn.scores import Fold, score, score_probabilities, worst_score
 from rfmetrics.summaries.rows import Array
@@ -71,7 +80,7 @@ class Scorer:
     ) -> float | dict[str, float]:
         members = self._members()
         try:
-            folds = [_fold(metric, X, sample_weight) for metric, _ in members]
+            folds = [_fold(metric, options, X, sample_weight) for metric, options in members]
             if members[0][0].kind.family == "classification":
                 values = _classifier_scores(members, folds, model, X, y)
             else:
@@ -166,7 +175,12 @@ def _check_one_number(metric: Metric, options: Options) -> None:
         as_quantile_levels(options["quantile_levels"], "quantile_levels")
     if metric.kind.weigh is None:
         return
-    if (
+    if metric.kind == ABSOLUTE_RISK:
+        if options.get("eval_time") is None:
+            raise InputError(
+                f"{metric.name}() needs `eval_time`. Give the time to score, as in eval_time=365."
+            )
+    elif (
         options.get("eval_time") is None
         or options.get("censoring") is None
         or options.get("weight_censored") is not None
@@ -175,20 +189,25 @@ def _check_one_number(metric: Metric, options: Options) -> None:
             f"{metric.name}() needs `eval_time` and `censoring`, which hold for any fold, and no `weight_censored`. "
             "Give the times to score and the training outcomes, as in eval_time=[365], censoring=y."
         )
-    censoring_curve(options["censoring"], "censoring")
+    if options["censoring"] is not None:
+        censoring_curve(options["censoring"], "censoring", competing=metric.kind == ABSOLUTE_RISK)
     if len(as_times(options["eval_time"], "eval_time")) > 1 and metric.kind != INTEGRATED:
         raise InputError(
-            f"{metric.name}() gives a value for each `eval_time`, not one number. Give one time, tweak it for each, "
-            "or use ys.brier_survival_integrated."
+            f"{metric.name}() gives a value for each `eval_time`, not one number. Give one time, or tweak it for each."
+            + " ys.brier_survival_integrated spans several." * (metric.kind != ABSOLUTE_RISK)
         )
 
 
-def _fold(metric: Metric, X: object, weights: object) -> Fold:
+def _fold(metric: Metric, options: Options, X: object, weights: object) -> Fold:
     """The columns that a metric names are those of `X`. As in a set, a tweak's weights win."""
     if (name := metric.presets.get("case_weights")) is not None:
         weights = features(X, name, "case_weights").column(name, "case_weights")
     elif "case_weights" in metric.presets:
         weights = None
+    if metric.stratified and (strata := options["strata"]) is not None:
+        names = list(strata) if isinstance(strata, list | tuple) else [strata]
+        columns = {name: features(X, name, "strata").column(name, "strata") for name in names}
+        return Fold(weights, groups_in(ColumnFrame(columns), names, "strata"))
     if metric.within is None:
         return Fold(weights)
     return Fold(weights, groups_in(features(X, metric.within, "by"), [metric.within]))
@@ -198,7 +217,8 @@ def _other_scores(
     members: list[Member], folds: list[Fold], model: Model, X: object, y: object, predicts: Predicts | None
 ) -> list[float]:
     takes_curves = [metric.kind.takes_columns for metric, _ in members]
-    curves = survival_curves(model, X) if any(takes_curves) else None
+    of_risks = any(metric.kind == ABSOLUTE_RISK for metric, _ in members)
+    curves = (risk_curves if of_risks else survival_curves)(model, X) if any(takes_curves) else None
     predicted = None if all(takes_curves) else model.predict(X)
     scores = []
     for (metric, options), fold in zip(members, folds, strict=True):
@@ -220,7 +240,7 @@ def _oriented(metric: Metric, model: Model, predicted: object, stated: Predicts 
     name, declared = type(model).__name__, declared_scale(model)
     if stated and declared and stated != declared:
         raise InputError(f"`predicts` is {stated!r}, but this {name} predicts a {declared}. Leave it out.")
-    if (scale := stated or declared or ("risk" if metric.kind == RISK else None)) is None:
+    if (scale := stated or declared or ("risk" if metric.kind == CAUSE_RISK else None)) is None:
         raise InputError(
             f"This {name} does not say what it predicts. Give the scorer predicts='risk' if that is higher for an "
             "earlier event, or predicts='time'."
@@ -291,8 +311,10 @@ def scorer(metric: MetricLike, *, predicts: Predicts | None = None, **options: o
     that a fairness metric compares across is one of `X`. A quantile metric needs ``quantile_levels=``, the level
     of each column that the model predicts.
 
-    Metrics of survival curves call ``predict_survival_function``, and need ``eval_time=`` and ``censoring=``. The
-    others call ``predict``. scikit-survival's models say whether that is a "risk" or a "time"; `predicts` says so
+    Metrics of survival curves call ``predict_survival_function``, and need ``eval_time=`` and ``censoring=``.
+    Those of absolute risks need only ``eval_time=``; with competing events they call ``predict_cif``, as a forest
+    from `as_estimator` has. The others call ``predict``.
+    scikit-survival's models say whether that is a "risk" or a "time"; `predicts` says so
     for any other, of which only `get_cindex` assumes a risk.
 
     >>> from sklearn.dummy import DummyClassifier
