@@ -35,7 +35,7 @@ _ESTIMATES = {"concordance_survival": ".pred_time", "royston_survival": ".pred_l
 _FORESTS = {"censored": 1, "competing": 2}
 
 
-def _subjects(draw: Draw, causes: int = 1) -> tuple[Surv, Floats]:
+def draw_subjects(draw: Draw, causes: int = 1) -> tuple[Surv, Floats]:
     """Outcomes, more often than not with tied times, and a risk that explains some of them."""
     rng, rows = draw.rng, draw.rows
     risk = rng.normal(size=rows)
@@ -59,7 +59,7 @@ def _subjects(draw: Draw, causes: int = 1) -> tuple[Surv, Floats]:
     return Surv(time, status), risk
 
 
-def _rough(draw: Draw, values: Floats) -> Floats:
+def rough(draw: Draw, values: Floats) -> Floats:
     if draw.has("missing") and draw.chance(0.6):
         values = draw.spoil(values, NA)
     return draw.spoil(values, np.inf, -np.inf) if draw.shape == "infinite" else values
@@ -95,12 +95,12 @@ def _tables(draw: Draw, truth: Surv, risk: Floats) -> Seq:
 
 
 def _columns(draw: Draw) -> dict[str, Any]:
-    truth, risk = _subjects(draw)
+    truth, risk = draw_subjects(draw)
     return {
         TRUTH.name: truth,
         TABLES.name: _tables(draw, truth, risk),
-        ".pred_time": Num(_rough(draw, -risk)),
-        ".pred_linear_pred": Num(_rough(draw, risk)),
+        ".pred_time": Num(rough(draw, -risk)),
+        ".pred_linear_pred": Num(rough(draw, risk)),
     }
 
 
@@ -184,10 +184,8 @@ def _interval_score(draw: Draw) -> Case:
 
 def _cindex(draw: Draw) -> Case:
     causes = draw.pick(1, 1, 2, 3)
-    truth, risk = _subjects(draw, causes)
-    columns = np.column_stack(
-        [_rough(draw, draw.rng.permutation(risk) if j else risk) for j in range(causes)]
-    )
+    truth, risk = draw_subjects(draw, causes)
+    columns = np.column_stack([rough(draw, draw.rng.permutation(risk) if j else risk) for j in range(causes)])
     predicted = Matrix(columns) if causes > 1 else Num(columns[:, 0])
     options = draw.options(weight=draw.weights(), fast=draw.chance(0.5))
     return case(RFSRC, "get.cindex", Num(truth.time), Num(truth.event), predicted, **options)
@@ -196,7 +194,7 @@ def _cindex(draw: Draw) -> Case:
 def _brier(draw: Draw) -> Case:
     draw.shape = draw.pick("smooth", "tied", "rare", "one-class", "zeros")
     draw.rows = max(draw.rows, 4)
-    truth, risk = _subjects(draw)
+    truth, risk = draw_subjects(draw)
     known = Surv(np.nan_to_num(truth.time, nan=1), np.append(1, np.nan_to_num(truth.event[1:])))
     result = forest_result(known, *_curves(draw, known, risk))
     if draw.chance(0.3):
