@@ -11,6 +11,7 @@ RELATIVE = 1e-12
 
 RFSRC, YARDSTICK, NPEL, BASE = "randomForestSRC", "yardstick", "NPEL.Classification", "base"
 PROC = "pROC"
+RISK_REGRESSION, SURVIVAL = "riskRegression", "survival"
 STATS = "stats"
 
 # The Python module that answers for each R package.
@@ -20,6 +21,8 @@ MODULES = {
     NPEL: "rfmetrics",
     BASE: "rfmetrics",
     PROC: "rfmetrics",
+    RISK_REGRESSION: "rfmetrics",
+    SURVIVAL: "rfmetrics",
     STATS: "rfmetrics",
 }
 

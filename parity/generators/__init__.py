@@ -14,6 +14,7 @@ _MODULES = (
     "yardstick",
     "yardstick_sets",
     "survival",
+    "risk",
 )
 
 

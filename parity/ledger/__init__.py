@@ -25,6 +25,7 @@ _MODULES = (
     "ranges",
     "survival",
     "royston",
+    "risk",
     "quantiles",
     "survival_forests",
     "saved_forests",

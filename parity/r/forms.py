@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from parity.r.delong import as_proc
+from parity.r.risk import as_concordance, as_score, as_survfit
 from parity.r.thresholds import ORACLES, as_oracle
 from parity.values import NA, Call, Factor, Frame, Matrix, Num, Quantiles, Record, Seq, Surv, Text, num
 
@@ -43,6 +44,12 @@ def r_form(value: Any) -> Any:
             return Call("hardhat::quantile_pred", (r_form(Matrix(value.values)), Num(value.levels)))
         case Call(function="delong"):
             return r_form(as_proc(value))
+        case Call(function="brier_risk" | "ipa_risk" | "roc_auc_risk"):
+            return r_form(as_score(value))
+        case Call(function="uno_concordance"):
+            return r_form(as_concordance(value))
+        case Call(function="calibration_curve") if "eval_time" in value.options:
+            return r_form(as_survfit(value))
         case Call() if value.function in tuple(ORACLES):
             return r_form(as_oracle(value))
         case Call():
