@@ -20,7 +20,7 @@ from rfmetrics.inference.replicates import score_counts
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS
 
 TIMES, LEVELS, CLASSES = [0.5, 1.0, 2.0], [0.1, 0.5, 0.9], ["yes", "no"]
-CURVES, QUANTILES = ["s1", "s2", "s3"], ["q1", "q2", "q3"]
+CURVES, RISKS, QUANTILES = ["s1", "s2", "s3"], ["r1", "r2", "r3"], ["q1", "q2", "q3"]
 
 
 def sample(seed, n=160):
@@ -51,6 +51,8 @@ def sample(seed, n=160):
 
 
 DATA, TRAIN = sample(1), sample(2)
+DATA["event"] = DATA.status * (1 + (DATA.index % 3 == 0))
+DATA[RISKS] = 0.7 * (1 - DATA[CURVES])
 DATA.loc[[3, 77], "time"] = np.nan
 TRAINING = ys.Surv(TRAIN.time, TRAIN.status)
 
@@ -89,6 +91,13 @@ KINDS = {
     ),
     "dynamic_survival": DYNAMIC,
     "integrated_survival": DYNAMIC,
+    "absolute_risk": Inputs(
+        ("time", "event"),
+        None,
+        RISKS,
+        "--truth time,event --absolute-risk r1:r3 --eval-time 0.5,1,2 --cause 1",
+        {"eval_time": TIMES, "cause": 1},
+    ),
     "static_survival": Inputs(OUTCOME, "months", [], "--truth time,status --pred-time months"),
     "linear_pred_survival": Inputs(OUTCOME, "risk", [], "--truth time,status --linear-pred risk"),
     "risk_survival": Inputs(OUTCOME, "risk", [], "--truth time,status --risk risk"),
@@ -97,6 +106,10 @@ KINDS = {
 
 def numbers(result):
     return np.ravel(result[".estimate"] if isinstance(result, pd.DataFrame) else result).astype(float)
+
+
+def outcomes(data, truth):
+    return data[list(truth) if isinstance(truth, tuple) else truth]
 
 
 class Subject(NamedTuple):
@@ -128,7 +141,7 @@ class Subject(NamedTuple):
         weights = {"case_weights": data.w} if weighted else {}
         if self.registered.factory:
             return self.call(self.function, data, **dict.fromkeys(weights, "w"))
-        y = ys.Surv(data.time, data.status) if truth == OUTCOME else data[truth]
+        y = ys.Surv(data.time, data.status) if truth == OUTCOME else outcomes(data, truth)
         if isinstance(estimate, dict):
             predicted = ys.quantile_pred(data[QUANTILES], LEVELS)
         else:
@@ -148,7 +161,7 @@ class Subject(NamedTuple):
 class Oracle:
     """A model that predicts the columns of its `X`."""
 
-    classes_ = np.array(CLASSES)
+    classes_, unique_times_ = np.array(CLASSES), TIMES
 
     def __init__(self, estimate):
         self.estimate = list(estimate.values()) if isinstance(estimate, dict) else estimate
@@ -159,6 +172,9 @@ class Oracle:
 
     def predict_proba(self, X):
         return X[CLASSES].to_numpy()
+
+    def predict_cif(self, X):
+        return np.dstack([X[RISKS], 0.2 * X[RISKS]])
 
     def predict_survival_function(self, X):
         return np.array([SimpleNamespace(x=TIMES, y=y, a=1, b=0) for y in X[CURVES].to_numpy()])
@@ -180,9 +196,9 @@ def command_on_rows(subject, more=""):
 def scored(subject, function, **weights):
     """A score for each evaluation time, where the metric has a value for each."""
     truth, estimate, _, _, options = subject.inputs
-    y = DATA[truth] if truth != OUTCOME else np.rec.fromarrays([DATA.status > 0, DATA.time])
+    y = outcomes(DATA, truth) if truth != OUTCOME else np.rec.fromarrays([DATA.status > 0, DATA.time])
     each = [options]
-    if subject.record.kind.name == "dynamic_survival":
+    if subject.record.kind.name in ("dynamic_survival", "absolute_risk"):
         each = [options | {"eval_time": [time]} for time in TIMES]
     return numbers([rf.scorer(function, **own)(Oracle(estimate), DATA, y, **weights) for own in each])
 

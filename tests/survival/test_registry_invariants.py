@@ -21,12 +21,13 @@ OURS = [m for m in METRICS.values() if m.kind.family in ("survival", "quantile")
 each_metric = pytest.mark.parametrize("metric", OURS, ids=lambda metric: metric.name)
 few = settings(max_examples=8)
 TRAIN = ys.Surv(*sample(0, 200).outcomes)
-COLUMNS, LEVELS = ["a", "b", "c"], [0.2, 0.5, 0.9]
+COLUMNS, RISKS, LEVELS = ["a", "b", "c"], ["x", "y", "z"], [0.2, 0.5, 0.9]
 
 
 def frame(seed, rows=90, tied=True):
     s = sample(seed, rows, tied)
     data = pd.DataFrame(s.survival, columns=COLUMNS)
+    data[RISKS], data["event"] = 1 - s.survival, s.status * (1 + (np.arange(rows) % 4 == 0))
     return data.assign(time=s.time, status=s.status, risk=s.risk, w=s.weights, g=np.arange(rows) ** 2 % 5)
 
 
@@ -36,6 +37,8 @@ def table(metric, data, scorer=None, **more):
         return scorer(
             data, "risk", dict(zip(LEVELS, COLUMNS, strict=True)), quantile_levels=[0.1, 0.5, 0.6], **more
         )
+    if metric.kind.name == "absolute_risk":
+        return scorer(data, ("time", "event"), *RISKS, eval_time=TIMES, cause=1, **more)
     if metric.kind.takes_columns:
         return scorer(data, ("time", "status"), *COLUMNS, eval_time=TIMES, censoring=TRAIN, **more)
     return scorer(data, ("time", "status"), estimate="risk", **more)
@@ -50,7 +53,7 @@ def assert_close(found, expected):
 
 
 def test_all_are_registered():
-    assert len(OURS) == 9
+    assert len(OURS) == 13
     assert [m.name for m in ys.get_metrics("dynamic_survival").metrics] == [
         "brier_survival",
         "roc_auc_survival",
