@@ -85,7 +85,7 @@ def _calibration(draw: Draw) -> Case:
     options |= {"bins": draw.pick(1, 2, 2, 4), **draw.options(level=draw.pick(0.8, 0.99))}
     if draw.chance(0.5):
         meaning, scale = draw.pick(("frequency", 1), ("importance", 0.3))
-        columns["w"] = Num(draw.rng.integers(0, 5, draw.rows) * float(scale))
+        columns["w"] = Num(draw.rng.integers(0, 5, draw.rows).astype(float) * scale)
         options |= {"case_weights": Column("w"), "weights_are": meaning}
     return case(SURVIVAL, "calibration_curve", Frame(columns), TRUTH, Column("risk"), **options)
 

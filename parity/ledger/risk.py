@@ -30,7 +30,7 @@ def _example(
 
 
 def _uno_example(
-    time: list[float] = _TIME,
+    time: Sequence[float] = _TIME,
     status: Sequence[float] = (1, 0, 1, 1, 0),
     risk: list[float] = _RISK,
     w: list[float] | None = None,
@@ -181,7 +181,7 @@ def _bins(made: Case) -> Iterator[tuple[bool, float | None, float]]:
     """For each that has rows: whether its follow-up ends early, its risk if 0 or 1, and how many fates are known."""
     (time, status), horizon, count = _outcomes(made), made.option("eval_time").values[0], made.option("bins")
     weights = _option_values(made, "case_weights")[_kept(made)]
-    bins = (np.arange(1, count) / count).searchsorted(_risks(made)[0, _kept(made)])
+    bins: np.ndarray = (np.arange(1, count) / count).searchsorted(_risks(made)[0, _kept(made)])
     for own in (bins == at for at in np.unique(bins)):
         cases, seen = (
             own & (time <= horizon) & (status == _cause(made)),
