@@ -25,6 +25,7 @@ from rfmetrics.typing import IntoLabels, IntoNumbers
 _NO_EVENT = re.compile(
     r"0|false|no(ne)?|alive|no.?event|event.?free|(right.?)?cens(or(ed|ing)?)?", re.IGNORECASE
 )
+_EVENT = re.compile(r"true|yes|event|cause|dea(d|th)|died|fail|relaps|recurr|progress", re.IGNORECASE)
 
 
 class Surv(RowArray):
@@ -112,7 +113,9 @@ def _time_and_state(time: object, status: object, names: Sequence[str], text: bo
 def _censoring_first(states: Levels, name: str) -> Levels:
     """A factor keeps R's rule unless its names say otherwise. Plain text needs a name that settles it."""
     named = [code for code, text in enumerate(states.names) if _NO_EVENT.fullmatch(text)]
-    if states.declared and (named == [0] or (not named and states.is_text)):
+    if states.declared and (
+        named == [0] or (not named and states.is_text and not _EVENT.match(states.names[0]))
+    ):
         return states
     if not states.declared and len(named) == 1:
         values = list(states.values)

@@ -48,6 +48,15 @@ def risk_curves(model: object, X: object) -> object:
     return {"time.interest": grid.points, "survival": survival[:, : len(grid.points)]}
 
 
+def check_target(model: Any, cause: object) -> None:
+    """A saved forest's ``predict`` is for one of its events, which must be the one scored."""
+    target = getattr(model, "target", None) if hasattr(model, "predict_cif") else None
+    if isinstance(cause, int) and target is not None and cause != target + 1:
+        raise InputError(
+            f"`cause` is {cause}, but this forest predicts event {target + 1}. Use rf.as_estimator(o, target={cause})."
+        )
+
+
 def _chosen(model: Any, method: str) -> Any:
     """A search passes no curves on, so the model that it chose is asked."""
     while not hasattr(model, method) and hasattr(model, "best_estimator_"):

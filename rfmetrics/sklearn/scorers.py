@@ -26,6 +26,7 @@ from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_tw
 from rfmetrics.sklearn.models import (
     Model,
     Predicts,
+    check_target,
     declared_scale,
     features,
     quantiles,
@@ -224,6 +225,7 @@ def _other_scores(
     for (metric, options), fold in zip(members, folds, strict=True):
         estimate = curves if metric.kind.takes_columns else predicted
         if _ranks_subjects(metric):
+            check_target(model, options.get("cause"))
             estimate = _oriented(metric, model, predicted, predicts)
         elif metric.kind == QUANTILE:
             estimate = quantiles(predicted, options)

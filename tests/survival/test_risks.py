@@ -232,6 +232,13 @@ ONE_EVENT = DATA.assign(status=DATA.status > 0)
         (lambda: rf.uno_concordance_vec(ONE_EVENT[list(Y)], DATA.risk, strata=DATA.g[::-1]), "`strata`"),
         (lambda: rf.bootstrap(rf.uno_concordance)(ONE_EVENT, Y, "risk", strata="g"), "metric_tweak"),
         (lambda: rf.bootstrap(rf.get_cindex)(DATA, Y, "risk"), "with `cause`"),
+        (lambda: brier((DATA.time, LABELS.remove_categories("censored")), cause="relapse"), "in doubt"),
+        (
+            lambda: rf.scorer(rf.get_cindex, cause=2)(
+                rf.as_estimator(FOREST), FOREST["xvar"], FOREST["yvar"]
+            ),
+            "target=2",
+        ),
         (lambda: curve(eval_time=None), "as `eval_time`"),
         (lambda: curve(cause=None), "with `cause`"),
         (lambda: curve(eval_time=1e6), "no subject is followed"),
