@@ -156,7 +156,11 @@ def _pairs(made: Case) -> np.ndarray:
 
 
 def _weighs_lone_event(made: Case) -> bool:
-    time, site, paired = _tied_times(made), _option_values(made, "strata"), _pairs(made).any(axis=1)
+    time, site, paired = (
+        _tied_times(made),
+        _option_values(made, "strata"),
+        np.asarray(_pairs(made).any(axis=1)),
+    )
     censored = _kept(made) & (_values(made, "status") == 0)
     late = (
         paired[row] and (censored & (site == site[row]) & (time < time[row])).any()

@@ -47,8 +47,8 @@ def samples_of(
     for call, *_ in cases.plans:
         if strata is not None and call.metric.stratified and "strata" not in call.metric.presets:
             raise InputError(
-                f"`strata` could be those of the resampling or of {call.metric.name}(). Fix the metric's own first, "
-                "as in ys.metric_tweak('uno', rf.uno_concordance, strata='site'), or with strata=None."
+                f"`strata` could be those of the resampling or of {call.metric.name}(). Fix the metric's own `strata` "
+                "first with ys.metric_tweak(), to its columns or to None."
             )
     if isinstance(source, TableSource):
         assert rows.weights is not None

@@ -21,6 +21,8 @@ def _predictions(rows=60, classes=2, seed=0, tied=False, gaps=False):
     frame["low"], frame["high"] = frame.fit - 2, frame.fit + 3
     frame["status"] = (random.random(rows) < 0.7).astype(int)
     frame["early"], frame["late"] = np.exp(-3 / frame.fit), np.exp(-7 / frame.fit)
+    frame["cause"] = frame.status * (1 + (np.arange(rows) % 3 == 0))
+    frame["by_3"], frame["by_7"] = 1 - frame.early, 1 - frame.late
     frame["w"] = random.integers(0, 4, rows).astype(float)
     frame["sex"], frame["fold"] = random.choice(["f", "m", "x"], rows), random.integers(3, size=rows)
     frame["plot"] = random.integers(max(rows // 5, 2), size=rows)
@@ -51,6 +53,7 @@ def arguments():
             "quantile": (("y",), {"estimate": {0.1: "low", 0.5: "fit", 0.9: "high"}}),
             "dynamic_survival": ((outcome, "early", "late"), curves),
             "integrated_survival": ((outcome, "early", "late"), curves),
+            "absolute_risk": ((("y", "cause"), "by_3", "by_7"), {"eval_time": [3, 7], "cause": 1}),
         }.get(kind, ((outcome,), {"estimate": "fit"}))
 
     return of
