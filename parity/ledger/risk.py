@@ -222,6 +222,7 @@ ENTRIES = [
         _example("brier_risk", _RISK, time=[-1, 2, 3, 4, 5], eval_time=num(3), cause=1),
         _is_impossible,
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-which-cause",
@@ -233,6 +234,7 @@ ENTRIES = [
         _example("brier_risk", _RISK, eval_time=num(3)),
         lambda made: made.option("cause") is None and (_values(made, "status") > 1).any(),
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-not-a-probability",
@@ -244,6 +246,7 @@ ENTRIES = [
         _example("brier_risk", [8, 3, 4, 3, 1], eval_time=num(3), cause=1),
         _is_no_probability,
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-one-column",
@@ -255,6 +258,7 @@ ENTRIES = [
         _example("brier_risk", _RISK, eval_time=num([2, 4]), cause=1),
         lambda made: len(_risks(made)) < len(made.option("eval_time").values),
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-falling",
@@ -266,6 +270,7 @@ ENTRIES = [
         _example("roc_auc_risk", _RISK, [0.4, 0.2, 0.3, 0.1, 0], eval_time=num([2, 4]), cause=1),
         _falls,
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-missing-rows",
@@ -288,6 +293,7 @@ ENTRIES = [
         _example("brier_risk", _RISK, eval_time=num(5), cause=1),
         _is_past,
         refuse,
+        notice="refused",
     ),
     Entry(
         "risk-one-sided",
@@ -310,6 +316,7 @@ ENTRIES = [
         _uno_example(time=[-1, 2, 3, 4, 5]),
         _is_impossible,
         refuse,
+        notice="refused",
     ),
     Entry(
         "uno-no-pair",
@@ -354,6 +361,7 @@ ENTRIES = [
         _curve_example(_TIME, _STATUS, _RISK, 9),
         lambda made: _is_impossible(made) or _cause(made) not in _outcomes(made)[1] or _is_past(made),
         refuse,
+        notice="refused",
     ),
     Entry(
         "calibration-of-risks-bins",
