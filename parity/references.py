@@ -19,10 +19,10 @@ from parity.times import Times, parsed
 from parity.values import Factor, Frame, Num, Text
 from rfmetrics import InputError
 from rfmetrics.files.cells import decimal_mark, key_values, parse_numbers
-from rfmetrics.files.layout import UTF_8, Layout, find_table, likely_names, read_text
+from rfmetrics.files.layout import Layout, find_table, likely_names, read_text
 from rfmetrics.files.rows import all_rows
 from rfmetrics.files.tables import TEXT, format_of, open_file
-from rfmetrics.files.text import TextFormat
+from rfmetrics.files.text_format import UTF_8, TextFormat
 
 # write.csv() keeps 15 digits, so a right number may be off by half of the last, and by the reading of it.
 _WRITTEN = 6e-15

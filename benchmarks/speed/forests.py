@@ -1,6 +1,7 @@
 """Reading R's files, running its forests and the helpers of a saved one, each against R."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 
 import rfmetrics as rf
 from benchmarks.speed.r_peer import RPeer
-from benchmarks.speed.timing import Job, Timing, peak_bytes, timed
+from benchmarks.speed.timing import Job, Timing, peak_bytes, race, timed
 
 SOURCE = f"source({json.dumps(str(Path(__file__).with_suffix('.R')))})"
 FILES = {
@@ -26,6 +27,7 @@ peak = lambda: int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1
 before, start = peak(), time.perf_counter()
 x = read_rds(sys.argv[1])
 print(time.perf_counter() - start, peak() - before)"""
+LOOP = "library(yardstick)\nfor (i in 1:1000) accuracy(two_class_example[-i, ], truth, predicted)\n"
 PREDICTED = {"classes": (30_000, 5), "regression": (30_000, 5), "factors": (30_000, 5), "survival": (5000, 2)}
 HELPERS = [
     *(("report", forest) for forest in ("classes", "survival", "quantile")),
@@ -71,6 +73,15 @@ def helping(r: RPeer, folder: Path, name: str, forest: str) -> Timing:
     return Timing(seconds, {"R": r.run(f"{{{name}(helpers${forest}); 0}}")[0]})
 
 
+def capturing(r: RPeer, folder: Path) -> Timing:
+    """Capture runs the script, and then each test that it writes."""
+    (script := folder / "loop.R").write_text(LOOP)
+    environment = os.environ | {"PATH": f"{Path(r.script).parent}{os.pathsep}{os.environ['PATH']}"}
+    run = partial(subprocess.run, check=True, capture_output=True, env=environment)
+    ours = partial(run, [sys.executable, "-m", "parity", "capture", script, "--out", folder / "captured"])
+    return race(ours, {"the script alone": partial(run, [r.script, script])}, (), None, rounds=1)
+
+
 def jobs(r: RPeer, folder: Path) -> Iterator[Job]:
     if not r.available:
         return
@@ -83,5 +94,6 @@ def jobs(r: RPeer, folder: Path) -> Iterator[Job]:
     yield Job(
         "predict", "classes, one row, first call", partial(predicting, r, folder, "classes", 1, 2, True)
     )
+    yield Job("parity capture", "1,000 calls", partial(capturing, r, folder))
     for name, forest in HELPERS:
         yield Job(name.replace(".", "_"), f"{forest} forest", partial(helping, r, folder, name, forest))

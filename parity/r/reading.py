@@ -15,9 +15,8 @@ from parity.tables import conformed
 from parity.values import Factor, Frame, Matrix, Num, Record, Surv, Text, num
 from rfmetrics.cli.job import Job, Loaded
 from rfmetrics.files.counts import COUNT, ESTIMATE, TRUTH
-from rfmetrics.files.layout import SEPARATORS, UTF_8
 from rfmetrics.files.tables import TEXT, R, TypedTable, format_of
-from rfmetrics.files.text import TextFormat
+from rfmetrics.files.text_format import SEPARATORS, UTF_8, TextFormat
 from rfmetrics.inputs.outcomes import Surv as Outcomes
 from rfmetrics.inputs.quantiles import QuantilePred
 

@@ -1,11 +1,10 @@
 """The columns that the options name. A name that is a column's own is never taken for a pair or a range."""
 
-import csv
-import io
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from rfmetrics.cli.options import between_commas
 from rfmetrics.files.columns import Wanted, resolve_columns
 from rfmetrics.files.tables import TableFile
 from rfmetrics.rbase.conditions import InputError
@@ -14,12 +13,6 @@ from rfmetrics.rbase.conditions import InputError
 Named: TypeAlias = Mapping[str, Sequence[str]]
 
 _RANGES = ("--prob", "--survival", "--absolute-risk", "--quantiles")
-
-
-def between_commas(text: str) -> list[str]:
-    """Double quotes protect a name that holds a comma."""
-    names = next(csv.reader(io.StringIO(text), skipinitialspace=True), None)
-    return [name.strip() for name in names or [""]]
 
 
 def spelled_out(named: Named, file: TableFile, path: Path) -> Named:

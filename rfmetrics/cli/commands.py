@@ -1,28 +1,18 @@
-"""`rfmetrics score` and `rfmetrics list`."""
+"""The commands and their options. Each imports its work only when it runs, so that help and typos answer at once."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
-from functools import partial
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any
 
 import click
-import pandas as pd
 
 import rfmetrics as rf
-from rfmetrics.catalog import METRICS
-from rfmetrics.cli.choice import needs
-from rfmetrics.cli.job import Job
 from rfmetrics.cli.messages import OneLineCommand
-from rfmetrics.cli.options import job_options
-from rfmetrics.cli.output import FORMATS
-from rfmetrics.distributed.progress import progress
-from rfmetrics.engine import Metric
-from rfmetrics.rbase.extras import optional
+from rfmetrics.cli.options import job_options, listed, text_options
 
 _format_option = click.option(
     "--format",
     "form",
-    type=click.Choice(list(FORMATS)),
+    type=click.Choice(["table", "csv", "json"]),
     default="table",
     show_default=True,
     help="csv and json keep every digit.",
@@ -49,14 +39,7 @@ def main() -> None:
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Score Parquet on this Dask cluster.")
 @_format_option
-def score(
-    per_class: bool,
-    intervals: bool,
-    weights_are: Literal["frequency", "importance"] | None,
-    scheduler: str | None,
-    form: str,
-    **given: Any,  # click's values for the fields of a Job
-) -> None:
+def score(**given: Any) -> None:
     """Score the predictions in FILE.
 
     FILE is delimited text, a data frame or a forest in an .rds or .RData file, a Parquet file, or a folder or
@@ -67,39 +50,9 @@ def score(
     rfmetrics score test.csv --truth time,status --risk mortality
     rfmetrics score counts.csv --truth-in rows
     """
-    resampling = {
-        name: value for name in ("times", "level", "seed") if (value := given.pop(name)) is not None
-    }
-    if (resampling or weights_are) and not intervals:
-        raise rf.InputError("--times, --confidence, --seed and --weights-are are for --intervals. Add it.")
-    job = Job(**given)
-    if weights_are and job.truth_in:
-        raise rf.InputError(
-            "--weights-are is for --weights. A confusion table holds counts, so leave it out."
-        )
-    with ExitStack() as stack:
-        stack.enter_context(progress())
-        if scheduler is not None:
-            stack.enter_context(_client(scheduler))
-        loaded = job.load(per_class, lazy=scheduler is not None)
-        function: Callable[..., pd.DataFrame] = rf.per_class(loaded.metrics) if per_class else loaded.metrics
-        if intervals:
-            function = partial(rf.bootstrap(function, **resampling), weights_are=weights_are)
-        result = loaded.call(function)
-    click.echo(FORMATS[form](result), nl=False, color=True)  # color: a label's bytes stay as they are
+    from rfmetrics.cli import score as work
 
-
-def _client(address: str) -> AbstractContextManager[object]:
-    distributed = optional("distributed", "--scheduler", "dask")
-    try:
-        client: AbstractContextManager[object] = distributed.Client(address)
-    except (OSError, ValueError) as error:
-        raise rf.InputError(f"--scheduler {address!r} cannot be reached: {error}") from error
-    return client
-
-
-def _in_r(metric: Metric) -> str | None:
-    return None if metric.package == "rfmetrics" else f"{metric.package}::{metric.r_name}"
+    work.score(**given)
 
 
 @main.command("list", cls=OneLineCommand)
@@ -109,10 +62,43 @@ def list_metrics(form: str) -> None:
 
     `needs` has the options of `score` that it takes besides --truth, which is TIME,STATUS for survival.
     """
-    rows = [
-        (m.name, _in_r(m), m.kind.name, needs(m), m.direction, *m.range)
-        for m in sorted(METRICS.values(), key=lambda m: (m.kind.family, m.kind.name, m.name))
-        if m.direction and m.range
-    ]
-    table = pd.DataFrame(rows, columns=["metric", "in_R", "type", "needs", "direction", ".min", ".max"])
-    click.echo(FORMATS[form](table.astype({".min": float, ".max": float})), nl=False)
+    from rfmetrics.cli import score as work
+
+    work.list_metrics(form)
+
+
+@main.command(cls=OneLineCommand)
+@click.argument("forest", type=click.Path(path_type=Path))
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", "out", required=True, type=click.Path(path_type=Path), help="A .csv or .parquet file."
+)
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@click.option("--object", "part", metavar="NAME", help="The forest in FOREST, as in fits$wide.")
+@click.option("--data-object", metavar="NAME", help="The frame in DATA, if that is an R file.")
+@listed("--keep", "COL", "Columns of DATA to copy, such as an id. The outcomes always are.")
+@listed("--eval-time", "TIME", "Survival: add the curves at these times, ascending.", numbers=True)
+@click.option("--seed", type=int, help="Breaks ties between classes as after R's set.seed().")
+@text_options
+def predict(**given: Any) -> None:
+    """Run the forest that R saved in FOREST on the rows of DATA.
+
+    DATA is any file that `score` takes. The output has a row for each of its rows, in tidymodels' column names.
+    """
+    from rfmetrics.cli import predict as work
+
+    work.predict(**given)
+
+
+@main.command(cls=OneLineCommand)
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--object", "part", metavar="NAME", help="The forest to show, as in fits$wide.")
+@click.option("--outcome-target", metavar="NAME", help="The response to report on, of several.")
+def show(file: Path, part: str | None, outcome_target: str | None) -> None:
+    """Print the forest in FILE as R's print() does.
+
+    FILE is an .rds or .RData file with what randomForestSRC grew or predicted.
+    """
+    from rfmetrics.cli import show as work
+
+    work.show(file, part, outcome_target)

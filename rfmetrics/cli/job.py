@@ -18,7 +18,8 @@ from rfmetrics.engine.sets import MetricSet
 from rfmetrics.files.cells import Label
 from rfmetrics.files.counts import COUNT, ESTIMATE, TRUTH, read_counts
 from rfmetrics.files.tables import TEXT, TypedTable, format_of, open_file
-from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.files.text import TextTable
+from rfmetrics.files.text_format import TextFormat
 from rfmetrics.inputs.kinds import ORDERED_PROB
 from rfmetrics.inputs.outcomes import Surv
 from rfmetrics.inputs.quantiles import QuantilePred

@@ -1,6 +1,8 @@
 """The options that say what to score. `rfmetrics score` and `python -m parity check` share them."""
 
 import codecs
+import csv
+import io
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,11 +10,15 @@ from typing import TypeAlias
 
 import click
 
-from rfmetrics.cli.columns import between_commas
-from rfmetrics.files.cells import Label, plain_values
-from rfmetrics.files.layout import SEPARATORS, UTF_8
+from rfmetrics.files.text_format import SEPARATORS, UTF_8
 
 Command: TypeAlias = Callable[..., None]
+
+
+def between_commas(text: str) -> list[str]:
+    """Double quotes protect a name that holds a comma."""
+    names = next(csv.reader(io.StringIO(text), skipinitialspace=True), None)
+    return [name.strip() for name in names or [""]]
 
 
 def _names(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -29,8 +35,8 @@ def _numbers(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
         raise click.BadParameter(f"write {','.join(given)!r} as numbers between commas.") from None
 
 
-def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Label]:
-    settings: dict[str, Label] = {}
+def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str | float]:
+    settings: dict[str, str | float] = {}
     for text in given:
         name, _, value = text.partition("=")
         if not (name and value):
@@ -38,6 +44,8 @@ def _settings(ctx: click.Context, option: click.Parameter, given: tuple[str, ...
         try:
             settings[name.replace(".", "_")] = int(value) if value.isdecimal() else float(value)
         except ValueError:
+            from rfmetrics.files.cells import plain_values
+
             settings[name.replace(".", "_")] = plain_values([value])[value]
     return settings
 

@@ -1,52 +1,37 @@
-"""`rfmetrics predict`."""
+"""What `rfmetrics predict` does."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-import click
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from tqdm import tqdm
 
-from rfmetrics.cli.messages import OneLineCommand
-from rfmetrics.cli.options import listed, text_options
 from rfmetrics.cli.output import as_csv
 from rfmetrics.cli.show import forest_in
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.files.tables import open_file
-from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.files.text import TextTable
+from rfmetrics.files.text_format import TextFormat
 from rfmetrics.inputs.survival_curves import as_times
 from rfmetrics.inputs.vectors import as_array, as_vector
+from rfmetrics.prediction.model import Model, model_of
+from rfmetrics.prediction.predict import draw_seed
+from rfmetrics.prediction.tidy import tidy_predictions
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.random import set_seed
 from rfmetrics.summaries.blocks import slices
-
-if TYPE_CHECKING:
-    from rfmetrics.prediction.model import Model
 
 ROWS_PER_BATCH = 100_000
 _ENDINGS = ".csv", ".parquet"
 
 
-@click.command(cls=OneLineCommand)
-@click.argument("forest", type=click.Path(path_type=Path))
-@click.argument("data", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", "out", required=True, type=click.Path(path_type=Path), help="A .csv or .parquet file."
-)
-@click.option("--force", is_flag=True, help="Replace that file if it exists.")
-@click.option("--object", "part", metavar="NAME", help="The forest in FOREST, as in fits$wide.")
-@click.option("--data-object", metavar="NAME", help="The frame in DATA, if that is an R file.")
-@listed("--keep", "COL", "Columns of DATA to copy, such as an id. The outcomes always are.")
-@listed("--eval-time", "TIME", "Survival: add the curves at these times, ascending.", numbers=True)
-@click.option("--seed", type=int, help="Breaks ties between classes as after R's set.seed().")
-@text_options
 def predict(
     forest: Path,
     data: Path,
@@ -62,17 +47,6 @@ def predict(
     na: tuple[str, ...],
     encoding: str,
 ) -> None:
-    """Run the forest that R saved in FOREST on the rows of DATA.
-
-    DATA is any file that `score` takes. The output has a row for each of its rows, in tidymodels' column names.
-    """
-    # The other commands start without these, and so without SciPy.
-    from tqdm import tqdm
-
-    from rfmetrics.prediction.model import model_of
-    from rfmetrics.prediction.predict import draw_seed
-    from rfmetrics.prediction.tidy import tidy_predictions
-
     _check_output(out, (forest, data), force)
     model, _ = model_of(forest_in(forest, part), "FOREST")
     if eval_time and not model.events:
@@ -115,7 +89,7 @@ def _check_output(out: Path, inputs: Sequence[Path], force: bool) -> None:
         raise InputError(f"--output {out} exists. Name another file, or add --force to replace it.")
 
 
-def _read(model: "Model", path: Path, form: TextFormat, part: str | None, keep: Sequence[str]) -> Frame:
+def _read(model: Model, path: Path, form: TextFormat, part: str | None, keep: Sequence[str]) -> Frame:
     file = open_file(path, form, part)
     names = [x.name for x in (*model.predictors, *model.responses)]
     present = {str(name).casefold() for name in file.names(names)}

@@ -7,7 +7,7 @@ from rfmetrics.cli.columns import Named, spelled_out, wanted
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.files.tables import open_file
-from rfmetrics.files.text import TextFormat
+from rfmetrics.files.text_format import TextFormat
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.outcomes import Surv, as_outcomes, event_outcomes
 from rfmetrics.inputs.quantiles import QuantilePred, as_quantile_levels

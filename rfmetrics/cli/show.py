@@ -1,24 +1,16 @@
-"""`rfmetrics show`."""
+"""What `rfmetrics show` does."""
 
 from pathlib import Path
 
 import click
 
-from rfmetrics.cli.messages import OneLineCommand, printable
+from rfmetrics.cli.messages import printable
 from rfmetrics.files.r.table import named_object
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rfsrc.forest import Forest
 
 
-@click.command(cls=OneLineCommand)
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--object", "part", metavar="NAME", help="The forest to show, as in fits$wide.")
-@click.option("--outcome-target", metavar="NAME", help="The response to report on, of several.")
 def show(file: Path, part: str | None, outcome_target: str | None) -> None:
-    """Print the forest in FILE as R's print() does.
-
-    FILE is an .rds or .RData file with what randomForestSRC grew or predicted.
-    """
     try:
         text = forest_in(file, part).report(outcome_target)
     except InputError as error:

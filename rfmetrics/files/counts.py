@@ -11,10 +11,10 @@ from rfmetrics.containers.column import Column, Dictionary, Order
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.containers.from_pandas import R_WEIGHTS, PandasFrame
 from rfmetrics.files.cells import decimal_mark, parse_numbers, plain_values
-from rfmetrics.files.layout import SEPARATORS, UTF_8, read_text, records
+from rfmetrics.files.layout import read_text, records
 from rfmetrics.files.r.table import chosen_object
 from rfmetrics.files.tables import TEXT, R, format_of
-from rfmetrics.files.text import TextFormat
+from rfmetrics.files.text_format import SEPARATORS, UTF_8, TextFormat
 from rfmetrics.inputs.tables import axis_titles, check_orientation, table_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.described import RDict

@@ -17,11 +17,10 @@ import pyarrow as pa
 
 from rfmetrics.files.columns import Wanted, resolve_columns
 from rfmetrics.files.dialects import as_cell, unescaped
+from rfmetrics.files.text_format import SEPARATORS, UTF_8
 from rfmetrics.rbase.conditions import InputError
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 HEAD_LINES = 200
-UTF_8 = "utf-8"
 _UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": gzip.decompress,
     ".bz2": bz2.decompress,

@@ -17,7 +17,8 @@ from rfmetrics.files.layout import likely_names, read_text
 from rfmetrics.files.parquet import parquet_names, read_parquet, scan_parquet
 from rfmetrics.files.r.forest_table import forest_table
 from rfmetrics.files.r.table import ENDINGS, chosen_object, is_forest, tables_in
-from rfmetrics.files.text import TextFormat, TextTable
+from rfmetrics.files.text import TextTable
+from rfmetrics.files.text_format import TextFormat
 from rfmetrics.inputs.vectors import as_array, as_vector
 from rfmetrics.rbase.conditions import InputError, listing
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
 from pathlib import Path
@@ -27,22 +26,13 @@ from rfmetrics.files.cells import (
     plain_values,
 )
 from rfmetrics.files.columns import Wanted
-from rfmetrics.files.layout import UTF_8, find_table
+from rfmetrics.files.layout import find_table
 from rfmetrics.files.rows import read_rows
+from rfmetrics.files.text_format import TextFormat
 from rfmetrics.rbase.conditions import InputError, listing, warn
 
 #: The rows that tell labels from numbers.
 SAMPLE_ROWS = 10_000
-
-
-@dataclass(frozen=True)
-class TextFormat:
-    """How a text file is written. None leaves it to the file; `na` then stands for R's NA."""
-
-    separator: str | None = None
-    decimal: str | None = None
-    na: tuple[str, ...] | None = None
-    encoding: str = UTF_8
 
 
 class TextTable:

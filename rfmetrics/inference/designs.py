@@ -58,7 +58,9 @@ class Units:
             drawn = (random.random(shape) * self._spans).astype(np.intp) + self._starts
         if times > 1:
             drawn += np.arange(times)[:, None] * self.units
-        return self._by_row(np.bincount(drawn.ravel(), minlength=drawn.size).reshape(shape))
+        counts = np.zeros(shape)
+        np.add.at(counts.ravel(), drawn.ravel(), 1.0)  # unlike bincount, with no scan, and as doubles
+        return self._by_row(counts)
 
     def jackknife(self, random: Generator) -> Jackknife:
         strata = np.arange(len(self.stratum_sizes)).repeat(self.stratum_sizes)

@@ -9,10 +9,11 @@ import numpy as np
 
 from rfmetrics.summaries.areas import Area, Contrast, Height, PartialArea, RankedArea
 from rfmetrics.summaries.blocks import dot
+from rfmetrics.summaries.moments import Moments, TakeMoments, spread_about
 from rfmetrics.summaries.pairwise import CountUsable, HandTill
 from rfmetrics.summaries.ranking import Ranking, Steps
 from rfmetrics.summaries.requests import Deferred, Request, summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
 
 
@@ -31,6 +32,10 @@ class Reweighted(Deferred):
     @cached_property
     def doubles(self) -> Array:
         return self.lines.astype(np.float64, copy=False)
+
+    @cached_property
+    def weight(self) -> Values:
+        return self.doubles.sum(axis=-1)
 
     @cached_property
     def written_out(self) -> Rows:
@@ -69,7 +74,9 @@ def _summarise(rows: Reweighted, requests: Sequence[Request]) -> list[Any]:
             base = rows.base if rows.weights is None else rows.base.replace(weights=rows.weights > 0)
             (answers[request],) = summarise(Reweighted(base, rows.counts), [replace(request, weighted=True)])
         elif type(request) is SumLoss and (terms := _terms(rows.base, request)) is not None:
-            answers[request] = Sums(dot(rows.doubles, terms), rows.doubles.sum(axis=-1))
+            answers[request] = Sums(dot(rows.doubles, terms), rows.weight)
+        elif isinstance(request, TakeMoments) and (moments := _moments(rows, request)) is not None:
+            answers[request] = moments
     if others := [request for request in requests if request not in answers]:
         answers.update(zip(others, summarise(rows.written_out, others), strict=True))
     return [answers[request] for request in requests]
@@ -85,6 +92,30 @@ def _terms(base: Rows, request: SumLoss) -> Array | None:
         )
     known: Array | None = base.cache[request]
     return known
+
+
+def _moments(rows: Reweighted, request: TakeMoments) -> Moments | None:
+    """From deviations about the sample's own means. None if a resample strays so far that they would lose digits."""
+    base, weight = rows.base, rows.weight
+    if request not in base.cache:
+        sides = np.array([base.truth, base.estimate][: 1 + request.paired], np.float64)
+        origins = sides.mean(axis=1)
+        sides -= origins[:, None]
+        terms = [*sides, *np.square(sides), *[sides[0] * sides[-1]] * request.paired]
+        base.cache[request] = (
+            (origins, terms) if base.missing() is None and np.isfinite(terms).all() else None
+        )
+    if base.cache[request] is None:
+        return None
+    origins, terms = base.cache[request]
+    sums = [dot(rows.doubles, own) for own in terms]
+    offsets, raws = [total / weight for total in sums[: len(origins)]], sums[len(origins) : 2 * len(origins)]
+    spreads = [spread_about(*own, weight) for own in zip(origins, offsets, raws, strict=True)]
+    if not all(np.all(spread.squares > raw / 16) for spread, raw in zip(spreads, raws, strict=True)):
+        return None
+    products = sums[-1] - weight * offsets[0] * offsets[-1] if request.paired else spreads[0].squares
+    count = np.full(rows.group_shape, float(len(base)))[()]
+    return Moments(count, weight, dot(rows.doubles, rows.doubles), spreads[0], spreads[-1], products)
 
 
 class SortedSides:

@@ -124,11 +124,19 @@ def _spread(rows: Rows, values: Array, weight: Values, gaps: Array | None) -> tu
     if gaps is not None:
         deviations[gaps] = 0
     offset = weighted_sum(rows, deviations) / weight
-    raw = weighted_sum(rows, deviations, deviations)
+    return (
+        spread_about(origin, offset, weighted_sum(rows, deviations, deviations), weight),
+        deviations,
+        offset,
+    )
+
+
+def spread_about(origin: Values, offset: Values, raw: Values, weight: Values) -> Spread:
+    """From the mean of the deviations from an `origin`, and the `raw` sum of their squares."""
     squares = raw - weight * offset * offset
     varies = squares > _ROUNDING_NOISE * raw
     # A constant column gets its exact value as the origin, so that merging finds no gap.
-    return Spread(origin + offset * ~varies, offset * varies, abs(squares) * varies), deviations, offset
+    return Spread(origin + offset * ~varies, offset * varies, abs(squares) * varies)
 
 
 def moments_of_lines(values: Array) -> Moments:

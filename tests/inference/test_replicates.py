@@ -12,7 +12,11 @@ from rfmetrics.engine.sets import MetricSet
 from rfmetrics.inference.designs import Cells, Units
 from rfmetrics.inference.frequencies import Cases
 from rfmetrics.inference.replicates import score_counts
+from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import samples_of
+from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS
+from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.rows import Rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
 
@@ -47,7 +51,7 @@ def assert_replicates_are_plain_calls(function, frame, columns, options, weights
     source = metrics.source(frame, columns[0], columns[1:], estimate, weights, None)
     calls = [plan.quiet() for plan in source.plans(metrics.members(options))]
     bases = [call.rows.take(np.arange(len(frame))) for call in calls]
-    resamples = [frame.iloc[np.arange(len(frame)).repeat(line)] for line in counts]
+    resamples = [frame.iloc[np.arange(len(frame)).repeat(line.astype(int))] for line in counts]
     expected = [
         metrics(rows, *columns, estimate=estimate, case_weights=weights, **options)[".estimate"]
         for rows in resamples
@@ -133,3 +137,21 @@ def test_draws_have_the_mean_and_variance_of_resampled_rows(sizes):
     for counts in by_row, Cells(cells, strata).draw(random, 5000):
         assert counts.mean(axis=0) == pytest.approx(cells, abs=0.15)
         assert counts.var(axis=0) == pytest.approx(cells * (1 - cells / totals[strata]), rel=0.15)
+
+
+@pytest.mark.parametrize("outlier", [0, 1e9, np.nan])
+@pytest.mark.parametrize("request_", [MOMENTS, TRUTH_MOMENTS], ids=["paired", "truth"])
+def test_resampled_moments_are_those_of_the_weighted_rows(request_, outlier):
+    random = np.random.default_rng(1)
+    truth, estimate = 1e6 + random.normal(size=(2, 40))
+    truth[0] += outlier
+    counts = random.multinomial(39, np.full(39, 1 / 39), 5)
+    rows = Reweighted(Rows(truth, estimate, random.random(40)), np.column_stack([np.zeros(5), counts]))
+    (found,), (expected,) = summarise(rows, [request_]), summarise(rows.written_out, [request_])
+    for part in (
+        lambda m: m.variance,
+        lambda m: m.products,
+        lambda m: m.truth.gap(m.estimate),
+        lambda m: m.count,
+    ):
+        np.testing.assert_allclose(part(found), part(expected), 1e-9)

@@ -220,3 +220,17 @@ def test_without_the_extras(tmp_path, name, last_line):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.stdout + done.stderr).rstrip().endswith(last_line)
     assert done.stderr.count("\n") == done.returncode
+
+
+@pytest.mark.parametrize(
+    "words", ["--help", "score --help", "predict --help", "score a.csv --trut y", "scor"]
+)
+def test_help_and_a_mistyped_option_answer_without_numpy_or_pandas(words):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rfmetrics", *words.split()],
+        capture_output=True,
+        text=True,
+    )
+    assert "Usage:" in done.stdout + done.stderr or "--truth" in done.stderr
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert {"click", "numpy", "pandas", "pyarrow"} & imported == {"click"}
