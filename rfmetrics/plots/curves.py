@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from rfmetrics.containers.frame import Frame
 from rfmetrics.inputs.vectors import as_array
-from rfmetrics.plots.axes import add_legend, as_result, literal, panels
+from rfmetrics.plots.axes import add_legend, as_result, panels, set_titles
 from rfmetrics.rbase.conditions import InputError
 
 # By the column that tells the curve: x, y, and their labels.
@@ -47,15 +47,16 @@ def plot_curve(table: Frame, ax: Any) -> Any:
     colours = colormaps["tab10"] if lines <= 10 else colormaps["turbo"].resampled(lines)
     classes = list(curve.groupby(split, sort=False)) if split in names else [("", curve)]
     axes = panels(len(classes), ax)
-    for panel, (level, points) in zip(axes, classes, strict=True):
+    for panel, (_, points) in zip(axes, classes, strict=True):
         drawn = {}
         for line, part in points.groupby(".line"):
             label = ", ".join("NA" if pd.isna(v) else str(v) for v in part[keys].iloc[0]) if keys else "model"
-            drawn[_draw_line(panel, kind, part, colours(line) if keys else None)] = literal(label)
+            drawn[_draw_line(panel, kind, part, colours(line) if keys else None)] = label
         _draw_reference(panel, kind, points)
-        panel.set(xlabel=_CURVES[kind][2], ylabel=_CURVES[kind][3], title=literal(level))
+        panel.set(xlabel=_CURVES[kind][2], ylabel=_CURVES[kind][3])
+    set_titles(axes, [level for level, _ in classes], ax is None)
     entries = drawn if keys and lines <= _MOST_LEGEND_ENTRIES else {}
-    title = literal(", ".join(map(str, keys))) if entries and keys != [".metric"] else None
+    title = ", ".join(map(str, keys)) if entries and keys != [".metric"] else None
     if kind == ".net_benefit":
         entries = (entries if keys else drawn) | {
             Line2D([], [], color="grey", linestyle="--"): "treat all",
