@@ -10,6 +10,9 @@ from hypothesis import HealthCheck, settings
 import rfmetrics as rf
 from rfmetrics import yardstick as ys
 
+# These only re-export, and would run the examples of their functions again.
+collect_ignore = ["rfmetrics/__init__.py", "rfmetrics/yardstick/__init__.py"]
+
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile(
     "seeded",

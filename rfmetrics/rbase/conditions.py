@@ -42,17 +42,24 @@ class DiffersFromR(UserWarning):
         return str(self).partition(":")[0]
 
 
+def is_ours(frame: FrameType) -> bool:
+    """Whether it runs this package's code."""
+    return frame.f_code.co_filename.startswith(_PACKAGE_FOLDER)
+
+
+def users_frame() -> tuple[FrameType, int]:
+    """The first frame outside this package, and its `stacklevel` for the caller."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back is not None and (
+        is_ours(frame) or frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS)
+    ):
+        frame, level = frame.f_back, level + 1
+    return frame, level
+
+
 def warn(message: str, category: type[Warning] = MetricWarning) -> None:
     """Issue a warning at the first line outside this package."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and (
-        frame.f_code.co_filename.startswith(_PACKAGE_FOLDER)
-        or frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS)
-    ):
-        frame = frame.f_back
-        level += 1
-    warnings.warn(message, category, stacklevel=level)
+    warnings.warn(message, category, stacklevel=users_frame()[1])
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
