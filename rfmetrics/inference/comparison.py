@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from rfmetrics.advice import guided
 from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.engine import Call, Plan
 from rfmetrics.engine.source import Source, source_of
@@ -43,6 +44,7 @@ def model_sources(
 class Comparison(Resampling):
     """Call it with a frame, its truth, and a `first` and a `second` model, or `models` and their `reference`."""
 
+    @guided
     def __call__(
         self,
         data: IntoFrame,

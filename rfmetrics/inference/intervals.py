@@ -4,6 +4,7 @@ from typing import overload
 
 import pandas as pd
 
+from rfmetrics.advice import guided
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.engine.weights import WeightsAre
 from rfmetrics.inference.frequencies import read_cases
@@ -33,7 +34,8 @@ class Bootstrap(Resampling):
         weights_are: WeightsAre | None = None,
         **options: object,
     ) -> pd.DataFrame: ...
-    def __call__(  # type: ignore[misc]  # the options named here are checked when it runs
+    @guided  # type: ignore[misc]  # the options named here are checked when it runs
+    def __call__(
         self,
         data: IntoTable | PolarsT,
         truth: Names | None = None,

@@ -252,7 +252,7 @@ def test_the_bar_shows_on_a_terminal_only(terminal, predictions, monkeypatch):
         (rf.bootstrap(ys.rmse), {}, "intervals already"),
         (ys.rmse, {"times": 1}, "`times`"),
         (ys.rmse, {"times": 10**9}, "`times`"),
-        (ys.rmse, {"level": 95}, "such as 0.95"),
+        (ys.rmse, {"level": 95}, "between 0 and 1.*0.95"),
         (ys.rmse, {"seed": -1}, "`seed`"),
         (ys.rmse, {"method": "normal"}, "`method`"),
     ],
