@@ -7,4 +7,13 @@ import lazy_loader
 
 __version__ = "0.2.0"
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi
+
+
+def __getattr__(name: str) -> object:
+    from rfmetrics.advice import exported, missing
+
+    if name not in __all__:
+        raise missing(__name__, name)
+    globals()[name] = value = exported(_load(name), __name__)
+    return value

@@ -35,8 +35,8 @@ def frame_of(x: object) -> Frame | None:
     return None if adapter is None else adapter(x)
 
 
-def frame_and_keys(data: Any, by: object, vectors: str | None = None) -> tuple[Frame, list[Hashable]]:
-    """A frame, and the columns of `by`, of a groupby or of a grouped tibble. `vectors` names a vector form."""
+def frame_and_keys(data: Any, by: object) -> tuple[Frame, list[Hashable]]:
+    """A frame, and the columns of `by`, of a groupby or of a grouped tibble."""
     kind = type(data)
     if by is None and isinstance(data, pd.DataFrame) and (keys := data.attrs.get(from_pandas.R_GROUPS)):
         # pandas hands attrs on to derived frames.
@@ -57,8 +57,6 @@ def frame_and_keys(data: Any, by: object, vectors: str | None = None) -> tuple[F
     if (adapter := _frame_adapter(type(data))) is not None:
         frame = adapter(data)
         return frame, [] if by is None else list(dict.fromkeys(frame.listed(by, "by")))
-    if vectors is not None and (isinstance(data, list | tuple) or hasattr(kind, "__array__")):
-        raise InputError(f"`data` is a {kind.__name__}, not a frame. For vectors use {vectors}().")
     fix = "Put vectors in one, as in pd.DataFrame({'truth': y, 'estimate': yhat}), and name its columns."
     if "GroupBy" in kind.__name__:
         fix = "Pass the frame itself, and name its keys as `by`."

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeAlias, TypeVar, cast
 
+from rfmetrics.advice import guided
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS, Kind
+from rfmetrics.inputs.options import shown
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Values
@@ -114,9 +116,9 @@ class Metric:
             else function.__kwdefaults__
         )
         self.options = self.options or {k: v for k, v in (defaults or {}).items() if k not in _NOT_OPTIONS}
-        self.function = function
+        self.function = function = self._marked(function)
         REGISTRY[self.name] = self
-        return self._marked(function)
+        return function
 
     def frame_form(
         self, function: Callable[Concatenate[DataT, Arguments], object]
@@ -129,19 +131,19 @@ class Metric:
         shared = cleandoc(self.function.__doc__ or "").partition(">>>")[0]
         shared = shared.replace(f"``{self.name}()``", f"``{function.__name__}()``", 1)
         function.__doc__ = shared + cleandoc(function.__doc__ or "")
-        self.vector = function
-        return self._marked(function)
+        self.vector = function = self._marked(function)
+        return function
 
     def _marked(self, function: Function) -> Function:
         function.__dict__.update(metrics=(self,), direction=self.direction, range=self.range)
-        return function
+        return guided(function)
 
 
 def metrics_of(function: MetricLike, argument: str) -> tuple[Metric, ...]:
     """The records behind a metric or a set, each of which gives one number."""
     metrics: tuple[Metric, ...] = getattr(function, "metrics", ())
-    name = getattr(function, "__name__", None) or repr(function)
-    if not metrics:
+    if not isinstance(metrics, tuple) or not metrics:
+        name = getattr(function, "__name__", None) or shown(function)
         raise InputError(
             f"`{argument}` holds {name}, which is not a metric. Pass the function itself, such as ys.accuracy; "
             "wrap your own with new_class_metric(), new_prob_metric() or new_numeric_metric()."

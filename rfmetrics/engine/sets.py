@@ -6,13 +6,15 @@ from typing import overload
 import numpy as np
 import pandas as pd
 
+from rfmetrics.advice import guided
 from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import run
 from rfmetrics.engine.source import Member, Source, source_of
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.kinds import CLASS
-from rfmetrics.inputs.options import choice
+from rfmetrics.inputs.options import choice, shown
 from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
+from rfmetrics.rbase import markup
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 from rfmetrics.rbase.differences import differs
 from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
@@ -50,6 +52,7 @@ class MetricSet:
     def __call__(
         self, data: IntoTable, truth: Names | None = None, *columns: ColumnRange, **options: object
     ) -> pd.DataFrame: ...
+    @guided
     def __call__(
         self,
         data: object,
@@ -131,6 +134,13 @@ class MetricSet:
         )
         return "\n".join(["A metric set, consisting of:", *rows])
 
+    def _repr_html_(self) -> str:
+        rows = [
+            map(markup.text, (m.name, m.kind.description, m.direction, _settings(m))) for m in self.metrics
+        ]
+        header = ["Metric", "Kind", "Direction", "Fixed"][: 3 + any(map(_settings, self.metrics))]
+        return markup.page(markup.listed((list(row)[: len(header)] for row in rows), header))
+
 
 class MetricFunction(MetricSet):
     """The frame form of a metric that was made at run time."""
@@ -169,3 +179,8 @@ def _traits(metric: Metric) -> str:
     return f"direction: {metric.direction}" + (
         f", group-wise on: {metric.within}" if metric.within is not None else ""
     )
+
+
+def _settings(metric: Metric) -> str:
+    within = [] if metric.within is None else [f"group-wise on: {metric.within}"]
+    return ", ".join([*within, *(f"{name}={shown(value)}" for name, value in metric.presets.items())])

@@ -34,15 +34,7 @@ def score_frame(
     **options: object,
 ) -> Table:
     """The frame form, from the `locals()` of its public function."""
-    source = source_of(
-        data,
-        truth,
-        columns,
-        estimate,
-        case_weights,
-        by,
-        None if metric.vector is None else f"{metric.name}_vec",
-    )
+    source = source_of(data, truth, columns, estimate, case_weights, by)
     plans = source.plans([(metric, options)])
     return tidy_table(plans, run(plans), source)
 
@@ -54,16 +46,15 @@ def source_of(
     estimate: object,
     weights: object,
     by: object,
-    vectors: str | None = None,
 ) -> "Source":
-    """Where no column is named, `data` is a confusion table. `vectors` names the form to suggest for them."""
+    """Where no column is named, `data` is a confusion table."""
     if truth is None and estimate is None and not columns:
         if weights is not None or by is not None:
             raise InputError(
                 "`truth` and `estimate` are missing. Name them: a table takes no `case_weights` or `by`."
             )
         return TableSource(data)
-    frame, keys = frame_and_keys(data, by, vectors)
+    frame, keys = frame_and_keys(data, by)
     # A forest stands for the columns of its curves.
     names = [
         name

@@ -12,18 +12,23 @@ from rfmetrics.rbase.conditions import InputError, listing
 Word = TypeVar("Word", bound=str)
 
 
+def shown(value: object) -> str:
+    """A wrong value for a message: a whole frame would bury the fix."""
+    return f"a {type(value).__name__}" if "\n" in (text := repr(value)) else text
+
+
 def flag(value: object, name: str) -> bool:
     """True or False, and nothing that merely converts to one."""
     if value is True or value is False or isinstance(value, np.bool_):
         return bool(value)
-    raise InputError(f"`{name}` is {value!r}. Use True or False.")
+    raise InputError(f"`{name}` is {shown(value)}. Use True or False.")
 
 
 def choice(value: object, name: str, allowed: Collection[Word]) -> Word:
     """One of a few words."""
     if isinstance(value, str) and value in allowed:
         return cast(Word, value)
-    raise InputError(f"`{name}` is {value!r}. Use one of {listing(allowed)}.")
+    raise InputError(f"`{name}` is {shown(value)}. Use one of {listing(allowed)}.")
 
 
 def number(
@@ -36,7 +41,7 @@ def number(
     limits = f" from {low:,}" * (low > -math.inf) + (
         f" to {high:,}" if high < math.inf else " up" * (low > -math.inf)
     )
-    raise InputError(f"`{name}` is {value!r}. Use a single {'whole ' * whole}number{limits}.")
+    raise InputError(f"`{name}` is {shown(value)}. Use a single {'whole ' * whole}number{limits}.")
 
 
 def confidence_level(level: object, name: str = "level") -> float:

@@ -1,13 +1,18 @@
 """R's named list."""
 
 from collections.abc import Iterator, Mapping
-from html import escape
+from functools import partial
+from itertools import islice
 from typing import Any, NoReturn
 
 import pandas as pd
 
+from rfmetrics.rbase import markup
+from rfmetrics.rbase.components import component_advice, no_key, no_member
 from rfmetrics.rbase.missing import is_nan
 from rfmetrics.rbase.printing import format_value
+
+_MOST_COMPONENTS = 40
 
 
 class Record(Mapping[str, Any]):
@@ -23,7 +28,15 @@ class Record(Mapping[str, Any]):
         self.__dict__["_components"] = dict(components)
 
     def __getitem__(self, name: str) -> Any:
+        if name not in self._components:
+            raise no_key(self, name)
         return self._components[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._components
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._components.get(name, default)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._components)
@@ -36,7 +49,7 @@ class Record(Mapping[str, Any]):
         for name, value in self.__dict__.get("_components", {}).items():
             if name.replace(".", "_") == attribute:
                 return value
-        raise AttributeError(f"This result has no component {attribute!r}.")
+        raise no_member(self, attribute, partial(component_advice, self))
 
     def __setattr__(self, attribute: str, value: object) -> NoReturn:
         raise AttributeError("A result is frozen. Make an editable copy with dict(result).")
@@ -56,7 +69,11 @@ class Record(Mapping[str, Any]):
         return "\n\n".join(f"${name}\n{format_value(value)}" for name, value in self.items())
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
+        rows = [
+            (markup.text(name), value._repr_html_() if isinstance(value, Record) else markup.component(value))
+            for name, value in islice(self.items(), _MOST_COMPONENTS)
+        ]
+        return markup.page(markup.listed(rows), markup.more(len(self) - len(rows), "components"))
 
 
 def _same(ours: Any, theirs: Any) -> bool:

@@ -1,8 +1,13 @@
 """A forest's result, which prints as it does in R."""
 
-from html import escape
+from typing import TYPE_CHECKING, NoReturn
 
+from rfmetrics.rbase import markup
+from rfmetrics.rbase.call_site import Access
+from rfmetrics.rbase.components import component_advice, no_key, no_member
 from rfmetrics.rbase.described import RDict
+
+_MOST_LINES = 40
 
 
 class Forest(RDict):
@@ -30,4 +35,31 @@ class Forest(RDict):
         return self.report()
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
+        head, _, rest = self.report().partition("\n\n")
+        lines = [line.strip().partition(": ") for line in head.split("\n")]
+        rows = [(markup.text(label), markup.text(value)) for label, _, value in lines[:_MOST_LINES]]
+        paragraphs = [
+            markup.preformatted(paragraph) for paragraph in rest.split("\n\n")[:_MOST_LINES] if paragraph
+        ]
+        return markup.page(markup.listed(rows), *paragraphs)
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise no_key(self, name)
+
+    if not TYPE_CHECKING:  # a type checker would take it to mean that any attribute exists
+
+        def __getattr__(self, name):
+            raise no_member(self, name, self._advice)
+
+    def _advice(self, access: Access) -> str:
+        name, predict = access.names[0], access.as_function("rf.predict", "newdata")
+        if name in ("predict", "predict_proba"):
+            part = "class" if name == "predict" and self.get("family") == "class" else "predicted"
+            return f"Use: {predict}[{part!r}]"
+        if name in ("score", "fit", "classes_"):
+            return f"For scikit-learn's methods, use: rf.as_estimator({access.owner})"
+        if name == "feature_importances_":
+            return f"R's VIMP, which is not scikit-learn's impurity, is rf.get_mv_vimp({access.owner})."
+        if name in ("summary", "print"):
+            return f"Use: {access.owner}.report()"
+        return component_advice(self, access)

@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
+from rfmetrics.rbase import markup
 from rfmetrics.rbase.printing import format_columns, format_matrix, format_number
 from rfmetrics.rbase.record import Record
 from rfmetrics.rbase.rounding import r_round
@@ -12,6 +15,9 @@ from rfmetrics.rfsrc.classes import confusion_frame
 _RATES = ("sens", "spec", "prec", "npv", "F1", "F1mod", "gmean", "F1gmean", "F1modgmean")
 _AREAS = ("auc", "pr.auc")
 _LOSSES = ("misclass", "brier", "brier.norm", "logloss")
+_BLOCKS = _RATES, _AREAS, _LOSSES
+_HEADER = ("Metric", "Model", "Baseline", "Delta", "Gain")
+_TITLE = "Imbalanced classification performance (model vs random baseline)"
 
 
 class ImbalancedPerformance(Record):
@@ -24,26 +30,42 @@ class ImbalancedPerformance(Record):
         self.__dict__["rand"] = rand
 
     def __repr__(self) -> str:
-        majority, minority = self["n.majority"], self["n.minority"]
-        prevalence = minority / (majority + minority) if majority else math.nan
-        parts = [
-            "Imbalanced classification performance (model vs random baseline)\n"
-            f" n.majority = {majority:.0f}   n.minority = {minority:.0f}   iratio = {_fixed(self['iratio']):>5}"
-            f"   threshold = {_fixed(self['threshold']):>5}   prevalence  = {_fixed(prevalence):>5}",
-            self._comparison(_RATES),
-            self._comparison(_AREAS),
-            self._comparison(_LOSSES),
+        sizes = "   ".join(f"{name} = {value}" for name, value in self._sizes().items())
+        parts = [f"{_TITLE}\n {sizes}"]
+        parts += [
+            format_columns(list(zip(_HEADER, *self._comparison(names), strict=True))) for names in _BLOCKS
         ]
-        if "confusion" in self:
-            counts = self.rand["confusion.expected"]
-            expected = confusion_frame(counts.to_numpy(), tuple(counts.index))
-            expected.iloc[:, :2] = r_round(counts, 2)
-            parts.append(f"Confusion matrix (model):\n{format_matrix(self['confusion'])}")
-            parts.append(f"Expected confusion (random baseline):\n{format_matrix(expected)}")
+        parts += [f"{title}\n{format_matrix(table)}" for title, table in self._matrices().items()]
         return "\n\n".join(parts)
 
-    def _comparison(self, names: tuple[str, ...]) -> str:
-        rows = [("Metric", "Model", "Baseline", "Delta", "Gain")]
+    def _repr_html_(self) -> str:
+        sizes = ", ".join(f"{name.strip()} = {value.strip()}" for name, value in self._sizes().items())
+        rows = pd.DataFrame([row for names in _BLOCKS for row in self._comparison(names)], columns=_HEADER)
+        matrices = (markup.note(title) + markup.grid(table) for title, table in self._matrices().items())
+        return markup.page(
+            markup.note(_TITLE), markup.note(sizes), markup.grid(rows.set_index("Metric")), *matrices
+        )
+
+    def _sizes(self) -> dict[str, str]:
+        majority, minority = self["n.majority"], self["n.minority"]
+        prevalence = minority / (majority + minority) if majority else math.nan
+        shares = {"iratio": self["iratio"], "threshold": self["threshold"], "prevalence ": prevalence}
+        counts = {"n.majority": f"{majority:.0f}", "n.minority": f"{minority:.0f}"}
+        return counts | {name: f"{_fixed(value):>5}" for name, value in shares.items()}
+
+    def _matrices(self) -> dict[str, pd.DataFrame]:
+        if "confusion" not in self:
+            return {}
+        counts = self.rand["confusion.expected"]
+        expected = confusion_frame(counts.to_numpy(), tuple(counts.index))
+        expected.iloc[:, :2] = r_round(counts, 2)
+        return {
+            "Confusion matrix (model):": self["confusion"],
+            "Expected confusion (random baseline):": expected,
+        }
+
+    def _comparison(self, names: tuple[str, ...]) -> list[tuple[str, ...]]:
+        rows: list[tuple[str, ...]] = []
         for name in names:
             model = self[name]
             baseline = self["pr.auc.rand"] if name == "pr.auc" else self.rand["metrics"][f"{name}.rand"]
@@ -51,7 +73,7 @@ class ImbalancedPerformance(Record):
             known = math.isfinite(delta)
             gain = f"{100 * delta / baseline:.4f} %" if known and baseline != 0 else "<NA>"
             rows.append((name, _fixed(model), _fixed(baseline), _fixed(delta) if known else "NA", gain))
-        return format_columns(list(zip(*rows, strict=True)))
+        return rows
 
 
 def _fixed(value: float) -> str:

@@ -1,12 +1,12 @@
 """A tree as a table of nodes, and its drawing in text."""
 
 from collections.abc import Iterator
-from html import escape
 from itertools import compress, islice
 
 import numpy as np
 import pandas as pd
 
+from rfmetrics.rbase import markup
 from rfmetrics.rbase.printing import format_numbers
 from rfmetrics.rfsrc.nodes import Trees
 from rfmetrics.summaries.rows import Array
@@ -33,7 +33,7 @@ class Tree(pd.DataFrame):  # type: ignore[misc]  # pandas is untyped
         return "\n".join([*islice(_lines(self), _MOST_LINES), *rest])
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
+        return markup.page(markup.preformatted(repr(self), _MOST_LINES + 1))
 
     def _is_whole(self) -> bool:
         """Whether it is still a tree, after any changes in place."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from rfmetrics import advice
 from rfmetrics.inputs.censoring import censoring_weights as censoring_weights
 from rfmetrics.inputs.outcomes import Surv as Surv
 from rfmetrics.inputs.quantiles import quantile_pred as quantile_pred
@@ -159,11 +160,12 @@ if TYPE_CHECKING:  # a type checker would take `__getattr__` to mean that any na
     two_class_example: pd.DataFrame
 else:
     __all__ = sorted(name for name, value in globals().items() if callable(value))
+    globals().update({name: advice.exported(globals()[name], __name__) for name in __all__})
 
     def __getattr__(name: str) -> pd.DataFrame:
         if name in datasets.DATASETS:
             return datasets.load(name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        raise advice.missing(__name__, name)
 
     def __dir__() -> list[str]:
         return [*__all__, *datasets.DATASETS]

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
-from typing import TypeAlias, overload
+from typing import TYPE_CHECKING, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,9 @@ from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.levels import MOST_CELLS, Levels
 from rfmetrics.inputs.tables import axis_titles
+from rfmetrics.rbase import markup
+from rfmetrics.rbase.call_site import Access, CallSite
+from rfmetrics.rbase.components import no_member
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.printing import format_columns, format_numbers
 from rfmetrics.summaries.confusion import CONFUSION_TABLE
@@ -34,6 +36,8 @@ from rfmetrics.typing import (
 
 _Titles: TypeAlias = Sequence[str] | None
 _TITLES = ("Prediction", "Truth")
+_LAYOUT = "Its `table` has predictions in rows, where scikit-learn has the truth."
+_METHODS = {"plot": "ys.autoplot", "autoplot": "ys.autoplot", "summary": "ys.summary", "tidy": "ys.tidy"}
 _SUMMARY = (
     "accuracy kap sens spec ppv npv mcc j_index bal_accuracy detection_prevalence precision recall f_meas"
 )
@@ -57,7 +61,46 @@ class ConfMat:
         return " " * max(map(len, labels)) + f"{self.table.columns.name or ''}\n{body}" if titled else body
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
+        return markup.page(markup.grid(self.table, counts=True))
+
+    if not TYPE_CHECKING:  # a type checker would take these to mean that they work
+        __iter__ = None
+
+        def __getattr__(self, name):
+            raise no_member(self, name, _advice)
+
+        def __getitem__(self, key):
+            table = f"{CallSite().name_of(self) or 'result'}.table"
+            cell = f".iloc[{key[0]}, {key[1]}]" if type(key) is tuple and set(map(type, key)) == {int} else ""
+            raise TypeError(f"A ConfMat is not subscriptable. {_LAYOUT} Use: {table}{cell}")
+
+
+def _advice(access: Access) -> str:
+    name = access.names[0]
+    if function := _METHODS.get(name):
+        return f"Use: {access.as_function(function).replace('kind=', 'type=')}"
+    if (metric := REGISTRY.get(name)) and metric.package == "yardstick" and not metric.why_not("table"):
+        return f"Use: {access.as_function(f'ys.{name}')}"
+    if name in ("ravel", "flatten"):
+        return f"For scikit-learn's order, row by row of the truth, use: {access.owner}.table.T.to_numpy().ravel()"
+    if hasattr(pd.DataFrame, name):
+        return f"{_LAYOUT} Use: {access.owner}.table.{name}"
+    return f"It has `table`, and goes into ys.summary({access.owner}) and ys.autoplot({access.owner})."
+
+
+class ConfMats(pd.DataFrame):  # type: ignore[misc]  # pandas is untyped
+    """The result of a grouped `conf_mat`. Whatever is cut from it is a plain DataFrame."""
+
+    def _repr_html_(self) -> str | None:
+        if "conf_mat" not in self or not all(isinstance(cell, ConfMat) for cell in self["conf_mat"]):
+            return pd.DataFrame(self)._repr_html_()  # type: ignore[no-any-return]
+        shown = self.head(markup.MOST_SHOWN)
+        rows = (
+            [cell._repr_html_() if isinstance(cell, ConfMat) else markup.text(cell) for cell in row]
+            for row in shown.itertuples(index=False)
+        )
+        table = markup.listed(rows, list(map(markup.text, self.columns)))
+        return markup.page(table, markup.more(len(self) - len(shown), "groups"))
 
 
 CONF_MAT = Metric("conf_mat", CLASS)
@@ -141,7 +184,8 @@ def conf_mat(
     matrices = np.array(
         [ConfMat(pd.DataFrame(table.T, rows, columns), levels) for table in counts], dtype=object
     )
-    return keyed_table(source, np.arange(n_groups), {"conf_mat": matrices})
+    keyed = keyed_table(source, np.arange(n_groups), {"conf_mat": matrices})
+    return ConfMats(keyed) if isinstance(keyed, pd.DataFrame) else keyed
 
 
 def summary(

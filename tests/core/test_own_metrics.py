@@ -72,7 +72,7 @@ def test_an_own_metric_cannot_modify_the_input():
             lambda: ys.new_numeric_metric(lambda y, e: 0, "zero")(HPC, "VF", "F", case_weights="M"),
             "`case_weights`",
         ),
-        (lambda: ys.metric_tweak("f2", ys.f_meas, bta=2), "Did you mean 'beta'"),
+        (lambda: ys.metric_tweak("f2", ys.f_meas, bta=2), "`bta` is `beta`"),
         (lambda: ys.metric_tweak(ys.f_meas, "f2"), "`name`"),
         (lambda: ys.metric_tweak("both", ys.metric_set(ys.mae, ys.rmse)), "`fn` is a set"),
         (

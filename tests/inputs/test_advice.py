@@ -65,17 +65,11 @@ FRAME_FORMS = [
 
 @pytest.mark.parametrize("metric", FRAME_FORMS, ids=lambda metric: metric.name)
 def test_vectors_given_to_a_frame_form_are_sent_somewhere_that_exists(metric):
-    parameters = inspect.signature(metric.function).parameters
-    needs_three = "estimate" in parameters and parameters["estimate"].default is inspect.Parameter.empty
-    with pytest.raises(rf.InputError) as refusal:
-        metric.function(CODES, GUESSES, *[None] * needs_three)
-    if advised := re.search(r"use (\w+)\(\)", str(refusal.value)):
-        assert getattr(ys, advised[1]) is metric.vector
-    else:
-        frame = eval(
-            re.search(r"pd\.DataFrame\(.*\)", str(refusal.value))[0], {"pd": pd, "y": CODES, "yhat": GUESSES}
-        )
-        assert ys.conf_mat(frame, "truth", "estimate").table.to_numpy().tolist() == [[3, 1], [1, 1]]
+    with pytest.raises((rf.InputError, TypeError)) as refusal:
+        metric.function(CODES, GUESSES)
+    frame = "pd.DataFrame({'truth': CODES, 'estimate': GUESSES}), 'truth', 'estimate'"
+    call = f"{metric.vector.__name__}(CODES, GUESSES)" if metric.vector else f"{metric.name}({frame})"
+    assert str(refusal.value).endswith(f"Use: ys.{call}")
 
 
 CALLS = {
