@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeAlias, TypeVar, cast
 
+from rfmetrics.engine.help import describe
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS, Kind
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
@@ -105,6 +105,7 @@ class Metric:
 
     def public(self, function: Function) -> Function:
         """Register the only form of a function, whose options are the arguments that have defaults."""
+        describe(self, function, "frame")
         code = function.__code__
         names = code.co_varnames[: code.co_argcount][::-1]
         positional = dict([*zip(names, (function.__defaults__ or ())[::-1], strict=False)][::-1])
@@ -125,10 +126,8 @@ class Metric:
         return cast(FrameForm[DataT, Arguments], self.public(function))
 
     def vector_form(self, function: Function) -> Function:
-        """Register the ``_vec`` form. Before its own docstring goes the frame form's, up to the example."""
-        shared = cleandoc(self.function.__doc__ or "").partition(">>>")[0]
-        shared = shared.replace(f"``{self.name}()``", f"``{function.__name__}()``", 1)
-        function.__doc__ = shared + cleandoc(function.__doc__ or "")
+        """Register the ``_vec`` form."""
+        describe(self, function, "vector")
         self.vector = function
         return self._marked(function)
 

@@ -6,6 +6,7 @@ from typing import overload
 import numpy as np
 import pandas as pd
 
+from rfmetrics.engine.help import describes_calls
 from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import run
 from rfmetrics.engine.source import Member, Source, source_of
@@ -21,8 +22,9 @@ from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
 _ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
 
 
+@describes_calls
 class MetricSet:
-    """Call it like a frame form: ``metrics(data, truth, *columns, estimate=..., by=..., **options)``.
+    """Several metrics, computed from one frame in one call.
 
     An option goes to every member that has it. Each summary is computed once for all members. Class metrics also
     take a confusion table in place of `data` and its columns.
@@ -132,8 +134,9 @@ class MetricSet:
         return "\n".join(["A metric set, consisting of:", *rows])
 
 
+@describes_calls
 class MetricFunction(MetricSet):
-    """The frame form of a metric that was made at run time."""
+    """A metric that was made at run time, as a function of a frame."""
 
     def __init__(self, metric: Metric) -> None:
         super().__init__([metric])
