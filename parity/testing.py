@@ -34,13 +34,27 @@ def assert_matches_r(
 ) -> None:
     """Raise AssertionError, naming the rows and cells that differ, unless `result` equals R's `reference`.
 
-    `reference` is the path of an .rds, CSV or Parquet file, or an rpy2 object. Numbers may differ by `rel`
-    times R's value or by `abs`, whichever is larger. Rows must be in R's order, unless `keys` names the columns
-    that pair them.
+    Parameters
+    ----------
+    result : object
+        What Python computed: a table, a record, an array or a number.
+    reference : str, path or rpy2 object
+        What R computed: the path of an .rds, CSV or Parquet file, or the object itself.
+    keys : str or list of str, optional
+        The columns that pair the rows. Without them, rows must be in R's order.
+    rel : float, default 1e-12
+        Numbers may differ by this share of R's value, or by `abs` if that is larger.
+    abs : float, default 1e-13
+        Numbers may differ by this much, which matters near 0.
+    strict : bool, optional
+        If True, types, levels and NA against NaN must agree too, as far as the reference holds them. If False,
+        NaN stands for NA, a label may have any type, and the index may hold columns. By default a result of
+        rfmetrics is strict, and a table of your own is not.
 
-    With `strict`, types, levels and NA against NaN must agree too, as far as the reference holds them. Without
-    it NaN stands for NA, a label may have any type, and the index may hold columns. By default a result of
-    rfmetrics is strict, and a table of your own is not.
+    Returns
+    -------
+    None
+        It returns only if the two agree.
     """
     __tracebackhide__ = True
     result = in_pandas(result)

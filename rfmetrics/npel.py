@@ -51,17 +51,29 @@ def classAcc(
 ) -> Record:
     """The accuracy of a map. Mirrors ``classAcc()``.
 
-    For classes: ``confMatrix`` (predictions in rows; sums of `weights` if given), ``userAcc`` (diagonal /
-    row total), ``prodAcc`` (diagonal / column total), ``classLevelAcc`` (diagonal / the union of both),
-    ``overallAcc`` and ``kappa``. A ratio of nothing is NaN. Classes that neither input holds are dropped,
-    and the rest are sorted, as numbers if all are. Class k is named by the k-th of `classNames`, which may
-    also map each class to its name.
+    For classes, a ratio of nothing is NaN. Classes that neither input holds are dropped, and the rest are
+    sorted, as numbers if all are. For numbers, a missing value gives NA.
 
-    For numbers: ``overallAcc``, which is 1 - SS residual / SS total, and ``mse``; NA if a value is missing.
+    Parameters
+    ----------
+    pred : array-like
+        The mapped classes or numbers. The predictions come first here, unlike in yardstick.
+    valid : array-like
+        The reference values at the same places.
+    weights : array-like
+        How much each sample counts in ``confMatrix``. For classes only.
+    continuous : bool
+        Whether the values are numbers and not classes. By default `pred` decides, but whole numbers could be
+        either: set this, or make them a factor.
 
-    `pred` decides which, but whole numbers could be either: make them a factor, or set `continuous`.
+    Returns
+    -------
+    Record
+        For classes: ``confMatrix`` (predictions in rows), ``userAcc`` (diagonal / row total), ``prodAcc``
+        (diagonal / column total), ``classLevelAcc`` (diagonal / the union of both), ``overallAcc`` and ``kappa``.
+        For numbers: ``overallAcc``, which is 1 - SS residual / SS total, and ``mse``.
 
-    >>> classAcc(["bog", "bog", "fen"], ["bog", "fen", "fen"]).userAcc
+    >>> rf.classAcc(["bog", "bog", "fen"], ["bog", "fen", "fen"]).userAcc
     bog    0.5
     fen    1.0
     dtype: float64

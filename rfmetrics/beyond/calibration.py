@@ -136,8 +136,7 @@ def calibration_slope_vec(
     event_level: EventLevel = None,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """`calibration_slope` of a vector of classes and the event's probabilities.
-
+    """
     >>> rf.calibration_slope_vec(ys.two_class_example.truth, ys.two_class_example.Class1)
     0.7624142
     """
@@ -176,8 +175,7 @@ def calibration_intercept_vec(
     event_level: EventLevel = None,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """`calibration_intercept` of a vector of classes and the event's probabilities.
-
+    """
     >>> rf.calibration_intercept_vec(ys.two_class_example.truth, ys.two_class_example.Class1)
     -0.3715407
     """

@@ -60,8 +60,7 @@ def gmean_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`gmean` of two vectors of classes.
-
+    """
     >>> rf.gmean_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.5773503
     """

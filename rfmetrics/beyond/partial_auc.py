@@ -91,9 +91,18 @@ def partial_auc(
 ) -> Table:
     """The ROC area of two classes over a range of `specificity` or of `sensitivity`, as in ``pROC::auc``.
 
-    Without either, the range is a specificity of (0.8, 1). Higher scores always point to the event. With
-    `correct`, McClish's correction puts chance at 0.5 and a perfect model at 1. NA, with a warning, if a class
-    has no rows, or if an area to be corrected is less than the diagonal's.
+    Higher scores always point to the event, and only their order matters. NA, with a warning, if a class has no
+    rows, or if an area to be corrected is less than the diagonal's.
+
+    Parameters
+    ----------
+    specificity : (float, float)
+        The range of specificity to cover. With neither range given, it is (0.8, 1).
+    sensitivity : (float, float)
+        A range of sensitivity to cover instead.
+    correct : bool
+        Whether to apply McClish's correction, which puts chance at 0.5 and a perfect model at 1. Without it the
+        area is at most the width of the range.
 
     >>> rf.partial_auc(ys.two_class_example, "truth", "Class1", sensitivity=(0.9, 1), correct=True)
            .metric .estimator  .estimate
@@ -114,8 +123,7 @@ def partial_auc_vec(
     event_level: EventLevel = None,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """`partial_auc` of a vector of classes and the event's scores.
-
+    """
     >>> rf.partial_auc_vec(ys.two_class_example.truth, ys.two_class_example.Class1)
     0.1561887
     """

@@ -159,9 +159,23 @@ def threshold_perf(
 ) -> Table:
     """Class `metrics` of two classes at each of the `thresholds`. A score at or above one predicts the event.
 
-    The defaults are `sens`, `spec` and `j_index` at 0.01, 0.02, ..., 0.99; with your own thresholds, the scores
-    need not be probabilities. Each threshold comes once, ascending, and is compared in the scores' own precision.
     One pass serves all thresholds, but a fairness metric or your own function takes a pass for each.
+
+    Parameters
+    ----------
+    thresholds : float or array-like
+        Where to cut, by default 0.01, 0.02, ..., 0.99. With your own, the scores need not be probabilities.
+        Each is compared in the scores' own precision.
+    metrics : metric or metric set
+        Metrics of predicted classes. By default `sens`, `spec` and `j_index`.
+    na_rm : bool
+        Whether to leave out rows with a missing value. If False, such a row makes the values NA.
+
+    Returns
+    -------
+    DataFrame
+        A row for each metric at each distinct threshold, ascending: ``.metric``, ``.estimator``, ``.threshold`` and
+        the value ``.estimate``.
 
     >>> rf.threshold_perf(ys.two_class_example, "truth", "Class1", thresholds=[0.3, 0.5], metrics=ys.mcc)
       .metric .estimator  .threshold  .estimate
@@ -212,8 +226,17 @@ def decision_curve(
 ) -> Table:
     """The net benefit of treating those at or above each threshold, beside that of treating all and none.
 
-    At a threshold t it is (TP - FP x t / (1 - t)) / n. The `thresholds` run from 0 to below 1, by default
-    0.01, 0.02, ..., 0.99, and are read as in `threshold_perf`. NaN, with a warning, without rows.
+    At a threshold t it is (TP - FP x t / (1 - t)) / n. NaN, with a warning, without rows.
+
+    Parameters
+    ----------
+    thresholds : float or array-like
+        The risks at which one would treat, from 0 to below 1. By default 0.01, 0.02, ..., 0.99.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``.threshold``: the model's ``.net_benefit``, and those of ``.treat_all`` and ``.treat_none``.
 
     >>> rf.decision_curve(ys.two_class_example, "truth", "Class1", thresholds=[0.2, 0.5])
        .threshold  .net_benefit  .treat_all  .treat_none

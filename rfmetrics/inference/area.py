@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.frame import Text
+from rfmetrics.docstrings import documented
 from rfmetrics.inference.map_samples import MapSample, read_sample, stratum_areas
 from rfmetrics.inputs.options import confidence_level, normal_multiplier
 from rfmetrics.npel import ClassNames, named_classes
@@ -49,6 +50,7 @@ def _estimates_and_variances(sample: MapSample, areas: Array) -> tuple[Array, Ar
     return estimates, variances
 
 
+@documented
 def area_adjusted(
     pred: IntoLabels | HasTable,
     valid: IntoLabels | None = None,
@@ -60,16 +62,22 @@ def area_adjusted(
 ) -> pd.DataFrame:
     """A map's accuracy and the true area of each class, from a stratified random sample.
 
-    `pred`, `valid` and `classNames` are as in `classAcc`. Without `valid`, `pred` is a matrix of counts whose axis
-    titles say which is the map and which the reference. `strata` has each sample's stratum, by default its mapped
-    class, and `areas` maps each stratum to its area.
-
-    A sample stands for its stratum's area over the number of samples there. ``overallAcc``, ``userAcc`` and
-    ``prodAcc`` are `classAcc`'s ratios with those weights, and ``area`` is their sum in a reference class. Standard
-    errors follow Olofsson et al. (2014) and Stehman (2014), without the finite population correction, as `areas`
-    need not count pixels. The interval is the estimate plus or minus a normal multiple of them.
+    A sample stands for its stratum's area over the number of samples there. Standard errors follow Olofsson
+    et al. (2014) and Stehman (2014), without the finite population correction, as `areas` need not count pixels.
+    The interval is the estimate plus or minus a normal multiple of them.
 
     A ratio of nothing is NA. So, with a warning, is any standard error that needs a stratum with one sample.
+
+    Parameters
+    ----------
+    areas
+        It must be given.
+
+    Returns
+    -------
+    DataFrame
+        ``.metric``, the class ``.level``, ``.estimate``, ``.std_err``, ``.lower`` and ``.upper``. The metrics are
+        `classAcc`'s ``overallAcc``, ``userAcc`` and ``prodAcc`` with those weights, and each class's true ``area``.
 
     >>> pred = np.repeat(["bog", "fen"], 50)
     >>> valid = np.repeat(["bog", "fen", "bog", "fen"], [40, 10, 5, 45])
@@ -112,6 +120,7 @@ def _with_margins(cells: Array, classes: list[str]) -> pd.DataFrame:
     return pd.concat([table, pd.DataFrame(margins, table.index)], axis=1).rename_axis(columns="Reference")
 
 
+@documented
 def error_matrix(
     pred: IntoLabels | HasTable,
     valid: IntoLabels | None = None,
@@ -122,9 +131,14 @@ def error_matrix(
 ) -> pd.DataFrame:
     """A map's error matrix for a report, with totals and each class's user's and producer's accuracy.
 
-    The arguments are those of `area_adjusted`. Mapped classes are in rows. Without `areas` the cells count samples,
-    and the accuracies are `classAcc`'s; with them the cells are estimated shares of the whole area, and the
-    accuracies are `area_adjusted`'s. In the row of totals both are the overall accuracy. A ratio of nothing is NaN.
+    Without `areas` the cells count samples, and the accuracies are `classAcc`'s; with them the cells are
+    estimated shares of the whole area, and the accuracies are `area_adjusted`'s. A ratio of nothing is NaN.
+
+    Returns
+    -------
+    DataFrame
+        Mapped classes in rows and reference classes in columns, then "Total", "User's accuracy" and "Producer's
+        accuracy". In the row of totals both of those are the overall accuracy.
 
     >>> rf.error_matrix(["bog", "bog", "bog", "fen"], ["bog", "bog", "fen", "fen"]).round(2)
     Reference  bog  fen  Total  User's accuracy  Producer's accuracy

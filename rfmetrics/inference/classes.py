@@ -6,8 +6,10 @@ from functools import partial
 import numpy as np
 
 from rfmetrics.containers.column import Order
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Metric, Options, Settled, prepare
 from rfmetrics.engine.event import event_of
+from rfmetrics.engine.help import describes_calls
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricSet
 from rfmetrics.engine.source import Member
@@ -82,8 +84,9 @@ def _per_class_record(metric: Metric) -> Metric:
     )
 
 
+@describes_calls
 class PerClassSet(MetricSet):
-    """A metric set that takes no `estimator`."""
+    """Metrics of each class against the rest: a set that takes no `estimator`."""
 
     def members(self, options: Options) -> list[Member]:
         if options.get("estimator") is not None:
@@ -91,12 +94,23 @@ class PerClassSet(MetricSet):
         return super().members(options)
 
 
+@documented
 def per_class(metric: MetricLike) -> PerClassSet:
     """Score each class against the rest: the values that ``estimator="macro"`` averages.
 
-    Takes a metric that has a macro average, or a set of them, and returns one whose table has a row for each
-    ``.level``. It can join a set or go into `bootstrap` and `compare`. Probability metrics take a column for each
-    class or, with two classes, the event's alone. A class for which the metric is undefined gets NA.
+    Probability metrics take a column for each class or, with two classes, the event's alone. A class for which
+    the metric is undefined gets NA.
+
+    Parameters
+    ----------
+    metric
+        Each metric must have a macro average, which `accuracy` and `kap` lack.
+
+    Returns
+    -------
+    metric set
+        Call it like `metric`; its table has a row for each class, named in ``.level``. It can join a set, or go into
+        `bootstrap` and `compare`.
 
     >>> rf.per_class(ys.recall)(ys.hpc_cv, "obs", "pred").round(3)
       .metric .estimator .level  .estimate

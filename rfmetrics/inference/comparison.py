@@ -6,7 +6,9 @@ from functools import reduce
 import numpy as np
 
 from rfmetrics.containers.adapters import frame_and_keys
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Plan
+from rfmetrics.engine.help import describes_calls
 from rfmetrics.engine.source import Source, source_of
 from rfmetrics.engine.table import Labelled, tidy_table
 from rfmetrics.engine.weights import WeightsAre
@@ -40,8 +42,9 @@ def model_sources(
     return [source_of(frame, truth, *model, weights, keys) for model in models.values()]
 
 
+@describes_calls
 class Comparison(Resampling):
-    """Call it with a frame, its truth, and a `first` and a `second` model, or `models` and their `reference`."""
+    """The differences between models on the same rows, with paired bootstrap intervals and p-values."""
 
     def __call__(
         self,
@@ -59,6 +62,27 @@ class Comparison(Resampling):
         clusters: Names | None = None,
         **options: object,
     ) -> Table:
+        """Score the models on the rows and on their resamples.
+
+        Parameters
+        ----------
+        first : column name, list, slice or dict
+            A model's predictions: its column, or its probability columns. For a set that scores both
+            classes and probabilities, ``{"estimate": ..., "columns": ...}``.
+        second : column name, list, slice or dict
+            The model to compare it with, named in the same way.
+        models : dict
+            In place of `first` and `second`, two or more models by name: ``{"glm": "p1", "forest": "p2"}``.
+        reference : str
+            The one of `models` that each of the others is compared with.
+
+        Returns
+        -------
+        DataFrame
+            A row for each metric, in each group: ``.metric``, ``.estimator``, the values ``.first`` and ``.second``,
+            their difference ``.estimate``, and its ``.std_err``, ``.lower``, ``.upper`` and ``.p_value``.
+            ``.undefined`` counts the resamples left out. With `models`, also ``.model`` and ``.reference``.
+        """
         members = self.metric_set.members(options)
         given = _by_argument(first, second, models, reference)
         columns = {name: self._columns_of(model, name) for name, model in given.items()}
@@ -167,6 +191,7 @@ def _lacking_in_one(first: Rows, second: Rows) -> Array:
     return lacking
 
 
+@documented
 def compare(
     metric: MetricLike,
     times: int = 2000,
@@ -175,16 +200,17 @@ def compare(
     *,
     method: Method = "percentile",
 ) -> Comparison:
-    """Compare models on the same rows, by any metric or set. The options are those of `bootstrap`.
+    """Compare models on the same rows, by any metric or set, with a paired bootstrap.
 
-    The result is called as ``(data, truth, first, second, ...)``, or as ``(data, truth, models={name: model, ...},
-    reference=name)`` to set each of the others against the reference. A model is a column, a list or a slice of
-    probability columns or, for a set that scores both, ``{"estimate": ..., "columns": ...}``. ``.estimate`` is
-    ``.first`` minus ``.second``, the reference, and all models are scored on each resample. A row that any model
-    lacks is left out for all. The difference is undefined if either value is.
+    All models are scored on each resample, and a row that any lacks is left out for all. The difference is
+    undefined if either value is. The two-sided ``.p_value`` is 1 minus the highest level whose interval excludes
+    0, but at least ``2 / (times + 1)``. Neither it nor the interval is adjusted for the number of comparisons.
 
-    The two-sided ``.p_value`` is 1 minus the highest level whose interval excludes 0, but at least
-    ``2 / (times + 1)``. Neither it nor the interval is adjusted for the number of comparisons.
+    Returns
+    -------
+    callable
+        Call it as ``(data, truth, first, second)``, or as ``(data, truth, models={name: model, ...}, reference=name)``;
+        its ``help()`` explains these. In its table ``.estimate`` is ``.first`` minus ``.second``, the reference.
 
     >>> models = ys.solubility_test.assign(shrunk=lambda frame: 0.8 * frame.prediction)
     >>> result = rf.compare(ys.rmse, seed=1)(models, "solubility", "prediction", "shrunk")

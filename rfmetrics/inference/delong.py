@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Column, Order, occurring
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Plan, prepare
 from rfmetrics.engine.source import PartitionedSource, Source
 from rfmetrics.engine.table import tidy_table
@@ -108,6 +109,7 @@ def _columns(
     }
 
 
+@documented
 def delong(
     data: IntoFrame,
     truth: Name,
@@ -122,16 +124,29 @@ def delong(
 ) -> pd.DataFrame:
     """The ROC AUC of two classes with DeLong's interval, or the paired test of two models.
 
-    `first` and `second` name columns of scores for the event: numbers, or ordered factors whose later levels
-    speak for it. A row's placement is the share of the other class that it is correctly ordered against, and the
-    variance is ``var(events' placements) / events + var(others' placements) / others`` (DeLong, DeLong and
-    Clarke-Pearson 1988). One model mirrors pROC's ``ci.auc()``.
+    A row's placement is the share of the other class that it is correctly ordered against, and the variance is
+    ``var(events' placements) / events + var(others' placements) / others`` (DeLong, DeLong and Clarke-Pearson
+    1988). One model mirrors pROC's ``ci.auc()``, and two ``roc.test(paired = TRUE)``. The interval is NA, with
+    a warning, unless each class has two rows.
 
-    With two, ``.estimate`` is ``.first`` minus ``.second``, and the z ``.statistic`` and its ``.p_value`` mirror
-    ``roc.test(paired = TRUE)``; a row that either model lacks is left out for both. `alternative` is "two.sided",
-    or says that the first AUC is "less" or "greater". The interval is always two-sided.
+    Parameters
+    ----------
+    truth : column
+        The observed classes, of which there are two.
+    first : column
+        A model's scores for the event: numbers, or an ordered factor whose later levels speak for it.
+    second : column
+        Another model's, to test against. A row that either model lacks is left out for both.
+    alternative : {"two.sided", "less", "greater"}
+        What the test looks for: any difference, or a first AUC that is less or greater. The interval is always
+        two-sided.
 
-    The interval is NA, with a warning, unless each class has two rows.
+    Returns
+    -------
+    DataFrame
+        A row for each group: ``.metric``, ``.estimator``, the AUC ``.estimate``, ``.std_err``, ``.lower`` and
+        ``.upper``. With two models ``.estimate`` is ``.first`` minus ``.second``, and has a z ``.statistic`` and
+        a ``.p_value``.
 
     >>> rf.delong(ys.two_class_example, "truth", "Class1").round(4)
        .metric .estimator  .estimate  .std_err  .lower  .upper

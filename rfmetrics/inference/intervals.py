@@ -4,6 +4,8 @@ from typing import overload
 
 import pandas as pd
 
+from rfmetrics.docstrings import documented
+from rfmetrics.engine.help import describes_calls
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.engine.weights import WeightsAre
 from rfmetrics.inference.frequencies import read_cases
@@ -12,8 +14,9 @@ from rfmetrics.inference.samples import samples_of
 from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names, PolarsT, Table
 
 
+@describes_calls
 class Bootstrap(Resampling):
-    """Call it like a metric set. `strata` and `clusters` name columns, as `by` does."""
+    """Metrics with bootstrap intervals."""
 
     @overload
     def __call__(
@@ -46,6 +49,14 @@ class Bootstrap(Resampling):
         clusters: Names | None = None,
         **options: object,
     ) -> Table:
+        """Score the rows and their resamples.
+
+        Returns
+        -------
+        DataFrame
+            A row for each metric, in each group: ``.metric``, ``.estimator``, the value ``.estimate``, its
+            ``.std_err``, the limits ``.lower`` and ``.upper``, and how many resamples were ``.undefined``.
+        """
         source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
         source.frame.expect([strata, clusters])
         cases = read_cases(source, self.metric_set.members(options), weights_are)
@@ -54,6 +65,7 @@ class Bootstrap(Resampling):
         return tidy_table(cases.plans, estimates, source, more)
 
 
+@documented
 def bootstrap(
     metric: MetricLike,
     times: int = 2000,
@@ -64,19 +76,17 @@ def bootstrap(
 ) -> Bootstrap:
     """Give a metric, or a set, bootstrap intervals. R's yardstick has no counterpart.
 
-    The result is called like a metric set, and its table gains ``.std_err``, ``.lower``, ``.upper`` and
-    ``.undefined``. Each group of `by` is resampled `times` times with replacement. The call also takes
-    ``strata=``, columns within whose levels rows are drawn, and ``clusters=``, columns whose levels are drawn
-    whole. `method` is "percentile" or "bca".
-
-    With ``weights_are="frequency"`` a row stands for as many cases as its `case_weights` say; with
-    ``"importance"`` it is one case, and keeps its weight. Whole weights above 1 are refused without either.
-
     A proportion of 0 or 1 gets exact binomial limits. A fairness metric gets limits that hold for all pairs of
     subgroups at once, and that start at 0 unless some difference is clear.
 
     Resamples on which the metric is undefined are left out, counted in ``.undefined`` and warned of.
     An undefined estimate has no interval.
+
+    Returns
+    -------
+    callable
+        Call it like a metric set; it also takes ``strata=``, ``clusters=`` and ``weights_are=``, which its ``help()``
+        explains. Its table gains ``.std_err``, ``.lower``, ``.upper`` and ``.undefined``.
 
     >>> rf.bootstrap(ys.roc_auc, seed=1)(ys.two_class_example, "truth", "Class1").round(3)
        .metric .estimator  .estimate  .std_err  .lower  .upper  .undefined

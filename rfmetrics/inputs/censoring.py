@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.names import check_named_in_order
 from rfmetrics.inputs.numbers import as_matrix, as_weights
@@ -60,13 +61,27 @@ def as_tidymodels_does(outcomes: Array, times: Array, curve: StepCurve) -> tuple
     return np.array([time, status, as_case]).T, Horizons(tuple(times.tolist()), tuple(as_control.tolist()))
 
 
+@documented
 def censoring_weights(truth: IntoOutcomes, eval_time: IntoNumbers, censoring: IntoOutcomes) -> Array:
-    """tidymodels' ``.weight_censored``: a row for each subject of `truth`, a column for each time.
+    """tidymodels' ``.weight_censored``. Mirrors ``parsnip::.censoring_weights_graf()``.
 
-    G is the Kaplan-Meier curve of censoring in the training outcomes `censoring`. A subject weighs 1/G just
-    before its event if that came by the time, 1/G just before the time if it was followed longer, and NA if
-    it was censored by then. Where G is 0 it is raised to 0.05 or, if a smaller G is in use, to half of the
-    smallest. Mirrors ``parsnip::.censoring_weights_graf()``.
+    G is the Kaplan-Meier curve of censoring. A subject weighs 1/G just before its event if that came by the
+    time, and 1/G just before the time if it was followed longer. Where G is 0 it is raised to 0.05 or, if a
+    smaller G is in use, to half of the smallest.
+
+    Parameters
+    ----------
+    truth : Surv, or a pair (time, status)
+        The outcomes of the subjects to weigh.
+    eval_time : array-like
+        The times at which to weigh them.
+    censoring : Surv, or a pair (time, status)
+        The training set's outcomes, from which G is estimated.
+
+    Returns
+    -------
+    ndarray
+        A row for each subject and a column for each time. NA where the subject was censored by then.
 
     >>> y = ys.Surv([1, 2, 3, 4], [1, 0, 1, 0])
     >>> ys.censoring_weights(y, [1.5, 3.5], y)

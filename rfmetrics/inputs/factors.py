@@ -11,6 +11,7 @@ from rfmetrics.containers.adapters import adapt
 from rfmetrics.containers.column import Column, Order
 from rfmetrics.containers.from_dask import Partitioned, mapped_series
 from rfmetrics.containers.from_pandas import categorical
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.labels import Labels, as_labels, on_levels
 from rfmetrics.inputs.levels import Levels, factor_levels
 from rfmetrics.inputs.options import flag
@@ -29,14 +30,28 @@ def declared_levels(levels: object, order: Order = Order.FACTOR) -> Levels:
     return factor_levels(cells(levels, "levels"), "levels", order)
 
 
+@documented
 def factor(x: IntoLabels, levels: IntoLabels | None = None, ordered: bool = False) -> pd.Categorical:
     """R's ``factor()``: numbers in numeric order, text in en_US collation.
 
-    Values that are not among the given `levels` become missing. Without `levels`, a factor keeps its
-    order and loses its unused levels. As in R, the first level is the event of yardstick's metrics, so for
-    0/1 labels give ``levels=[1, 0]``. Dask input stays on Dask.
+    As in R, the first level is the event of yardstick's metrics, so for 0/1 labels give ``levels=[1, 0]``.
 
-    >>> list(factor(["dry", "Bog", "ash"]).categories)
+    Parameters
+    ----------
+    x : array-like
+        The labels.
+    levels : array-like
+        The classes, in order; any other value becomes missing. By default the sorted values of `x`; a factor
+        keeps its order and loses its unused levels.
+    ordered : bool
+        Whether the classes are ranked, as low, medium and high are.
+
+    Returns
+    -------
+    Categorical
+        The labels with their levels. Dask input stays on Dask.
+
+    >>> list(rf.factor(["dry", "Bog", "ash"]).categories)
     ['ash', 'Bog', 'dry']
     """
     order = Order.ORDERED if flag(ordered, "ordered") else Order.FACTOR
@@ -69,14 +84,29 @@ def _relevelled(levels: Levels, column: Column) -> Column:
     return as_labels(column, "x", most=None).relevel(levels).coded.column()
 
 
+@documented
 def raster_classes(
     raster: IntoScores, levels: IntoLabels | None = None, nodata: float | IntoNumbers | None = None
 ) -> IntoLabels:
-    """Declare an array of class codes, of any shape, as classes. `nodata` is a value that is missing, or several.
+    """Declare an array of class codes, of any shape, as classes.
 
-    So are masked cells and xarray's ``_FillValue``. Two rasters must have the same shape and, in xarray, the same
-    dimensions and coordinates. `levels` makes a factor, and any other value an error; without them the classes
-    are plain labels. A Dask array is not read until it is scored, and `levels` then save a pass.
+    Two rasters must have the same shape and, in xarray, the same dimensions and coordinates. A Dask array is
+    not read until it is scored.
+
+    Parameters
+    ----------
+    raster : array-like
+        The class code of each cell: a NumPy, xarray or Dask array.
+    levels : array-like
+        The codes, in order, which makes a factor and any other value an error. On Dask they save a pass.
+        By default the classes are plain labels.
+    nodata : number, or a list of them
+        Values that mean missing. Masked cells and xarray's ``_FillValue`` are missing too.
+
+    Returns
+    -------
+    array-like
+        The cells as labels, for `classAcc` and the class metrics' ``_vec`` forms.
 
     >>> import dask.array as da
     >>> mapped = rf.raster_classes(da.from_array(np.array([[1, 1], [2, 255]]), chunks=1), nodata=255)

@@ -11,6 +11,7 @@ from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column, Dictionary, Order
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.row_arrays import RowArray, RowDtype
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.levels import NO_LEVELS, Levels, factor_levels, listed_levels
@@ -31,12 +32,20 @@ _EVENT = re.compile(r"true|yes|event|cause|dea(d|th)|died|fail|relaps|recurr|pro
 class Surv(RowArray):
     """Right-censored outcomes. Mirrors ``survival::Surv(time, event)``.
 
-    `event` is 0 or False for a censored subject and 1 or True for an event; as in R, 1 and 2 will also do.
-    Without it, every subject had the event. Other codes and negative times are refused. The result is
-    indexed like a vector and can be a column of a pandas frame.
+    It is indexed like a vector and can be a column of a pandas frame.
 
-    A factor makes it multi-state, for competing risks: the first level is censoring, and the others are causes.
+    Parameters
+    ----------
+    time : array-like
+        Each subject's follow-up time: 0 or more.
+    event : array-like, optional
+        0 or False for a censored subject and 1 or True for an event; as in R, 1 and 2 will also do.
+        Other codes are refused. By default every subject had the event.
+        A factor makes it multi-state, for competing risks: its first level is censoring, the others are causes.
 
+    Examples
+    --------
+    >>> from rfmetrics import yardstick as ys
     >>> ys.Surv([306, 455, 1010], [1, 1, 0])
     <Surv>
     [306, 455, 1010+]
@@ -65,7 +74,15 @@ class Surv(RowArray):
         """0 for a censoring, and 1 for an event or else the number of its cause."""
         return self.matrix[:, 1].copy()
 
+    @documented
     def isna(self) -> Array:
+        """Which outcomes are missing.
+
+        Returns
+        -------
+        ndarray of bool
+            True where the time or the status is.
+        """
         return np.asarray(np.isnan(self.matrix).any(axis=1))
 
     def _formatter(self, boxed: bool = False) -> Callable[[Any], str]:

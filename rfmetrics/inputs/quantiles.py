@@ -8,6 +8,7 @@ from rfmetrics.containers.adapters import column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.row_arrays import RowArray
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.data import Data, Grid
 from rfmetrics.inputs.kinds import Kind
 from rfmetrics.inputs.names import check_named_in_order
@@ -36,11 +37,22 @@ def as_quantile_levels(x: object, name: str) -> tuple[float, ...]:
     return tuple(levels.tolist())
 
 
+@documented
 def quantile_pred(values: IntoScores, quantile_levels: IntoNumbers) -> QuantilePred:
-    """Predicted quantiles: a row of `values` for each case. Mirrors ``hardhat::quantile_pred()``.
+    """Predicted quantiles with their levels. Mirrors ``hardhat::quantile_pred()``.
 
-    There is a column for each of the ascending `quantile_levels`. The result is indexed like a vector and
-    can be a column of a pandas frame.
+    Parameters
+    ----------
+    values : array-like, 2-D
+        A row for each case and a column for each level.
+    quantile_levels : array-like
+        The columns' levels, ascending between 0 and 1.
+
+    Returns
+    -------
+    QuantilePred
+        It is indexed like a vector and can be a column of a pandas frame. It has ``.matrix`` and
+        ``.quantile_levels``.
 
     >>> ys.quantile_pred([[1, 2, 4], [2, 3, 7]], [0.25, 0.5, 0.75])
     <QuantilePred>

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rfmetrics.docstrings import documented
 from rfmetrics.prediction.model import model_of
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.extras import optional
@@ -12,14 +13,24 @@ if TYPE_CHECKING:
     from rfmetrics.prediction.estimator_classes import ForestClassifier, ForestRegressor, ForestRisk
 
 
+@documented
 def as_estimator(
     object: ForestResult, *, m_target: str | None = None, target: int | None = None
 ) -> "ForestClassifier | ForestRegressor | ForestRisk":
     """A forest that R grew, as a fitted scikit-learn estimator. It holds none of the training rows.
 
-    `X` is a frame, whose columns match by name, or an array in the order of ``feature_names_in_``. A row with a
-    missing predictor gets NaN, or the class None. ``fit`` changes nothing. A survival forest predicts mortality.
-    `m_target` names one of several responses, and `target` is the place from 1 of a competing event.
+    A row with a missing predictor gets NaN, or the class None. ``fit`` changes nothing.
+
+    Parameters
+    ----------
+    target : int
+        Which competing event to predict, counted from 1. By default the first.
+
+    Returns
+    -------
+    estimator
+        It has ``predict`` and ``score``; for classes, ``predict_proba``. A survival forest predicts mortality, and
+        has ``predict_survival_function`` or, with competing risks, ``predict_cif``.
 
     >>> model = rf.as_estimator(rf.read_rds("docs/data/forest.rds"))
     >>> model.predict([[5.1, 3.2, 0.2], [6.7, 3.2, 2.3]]).tolist()

@@ -9,6 +9,7 @@ import pandas as pd
 from rfmetrics.containers.adapters import frame_of
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.forests import setting
 from rfmetrics.inputs.options import choice
 from rfmetrics.prediction import errors
@@ -41,6 +42,7 @@ def predict(
     na_action: NaAction = ...,
     perf_type: PerfType | None = ...,
 ) -> Forest: ...
+@documented
 def predict(
     object: ForestResult,
     newdata: IntoFrame | OnDask | None = None,
@@ -50,13 +52,25 @@ def predict(
 ) -> "Forest | dd.DataFrame":
     """Run a forest that R grew on new rows. Mirrors ``predict.rfsrc()``.
 
-    `newdata` is any frame. Its columns match by name, and a factor's values by label. The result has R's
-    components and prints as R's does; if `newdata` has the outcomes, it has ``yvar`` and the test error.
-    Rows with a missing predictor or outcome are left out with a warning: ``rows`` has the positions of the
-    others. Ties in ``class`` follow `set_seed`. `perf_type` is the error of classes, by default the forest's.
+    Ties in ``class`` follow `set_seed`.
 
-    Without `newdata`, the result holds the forest's out-of-bag predictions. A Dask frame gives a Dask frame
-    in tidymodels' column names, with a row for each of its rows.
+    Parameters
+    ----------
+    newdata : DataFrame
+        The rows to predict, in any kind of frame. Columns match by name, and a factor's values by label.
+        Without it, the result holds the forest's out-of-bag predictions.
+    na_action : {"na.omit", "na.impute", "na.random"}
+        "na.omit" leaves out, with a warning, rows with a missing predictor or outcome. The others need R's own
+        random numbers, and are refused if a value is missing.
+    perf_type : {"misclass", "brier", "gmean", "none"}
+        The error to report for classes. By default the one that the forest was grown with.
+
+    Returns
+    -------
+    Forest or Dask DataFrame
+        R's components, such as ``predicted``, ``class`` and ``survival``; ``rows`` has the positions of the rows kept.
+        If `newdata` has the outcomes, also ``yvar`` and the test error ``err.rate``. A Dask frame gives a Dask frame
+        in tidymodels' column names, with a row for each of its rows.
 
     >>> flowers = pd.DataFrame({"Sepal.Length": [5.1, 6.7], "Sepal.Width": 3.2, "Petal.Width": [0.2, 2.3]})
     >>> list(rf.predict(rf.read_rds("docs/data/forest.rds"), flowers)["class"])

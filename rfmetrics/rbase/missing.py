@@ -1,29 +1,50 @@
 """R's ``NA``, kept apart from ``NaN`` by its payload."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from rfmetrics.docstrings import documented
 
 _PAYLOAD = 1954
+_Scalar: TypeAlias = float | np.number[Any] | None
+_Vector: TypeAlias = Sequence[_Scalar] | NDArray[Any]
+_Marks: TypeAlias = "bool | NDArray[np.bool_] | pd.Series[bool] | pd.DataFrame"
 
 NA: float = np.uint64(0x7FF8000000000000 | _PAYLOAD).view(np.float64).item()
 
 
-def is_na(x: Any) -> Any:
+@overload
+def is_na(x: _Scalar) -> bool: ...
+@overload
+def is_na(x: _Vector) -> NDArray[np.bool_]: ...
+@overload
+def is_na(x: object) -> _Marks: ...
+@documented
+def is_na(x: object) -> _Marks:
     """R's ``is.na()``: true for NA and NaN alike, and for None and ``pd.NA``.
 
-    >>> is_na([1.0, NA, float("nan")])
+    >>> rf.is_na([1.0, rf.NA, float("nan")])
     array([False,  True,  True])
     """
     keeps_labels = np.ndim(x) == 0 or isinstance(x, pd.Series | pd.DataFrame)
     return pd.isna(x if keeps_labels else np.asarray(x, dtype=None if hasattr(x, "shape") else object))
 
 
-def is_nan(x: Any) -> Any:
-    """R's ``is.nan()``: true for NaN, false for NA. A pandas input keeps its labels.
+@overload
+def is_nan(x: _Scalar) -> bool: ...
+@overload
+def is_nan(x: _Vector) -> NDArray[np.bool_]: ...
+@overload
+def is_nan(x: object) -> _Marks: ...
+@documented
+def is_nan(x: object) -> _Marks:
+    """R's ``is.nan()``: true for NaN, false for NA.
 
-    >>> is_nan([1.0, NA, float("nan")])
+    >>> rf.is_nan([1.0, rf.NA, float("nan")])
     array([False, False,  True])
     """
     if isinstance(x, pd.DataFrame):

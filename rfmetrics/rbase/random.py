@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rfmetrics.docstrings import documented
 from rfmetrics.rbase.conditions import InputError
 
 _STATE_WORDS = 624
@@ -16,15 +17,26 @@ _lock = threading.Lock()
 _seeded: "np.random.MT19937 | None" = None
 
 
+@documented
 def set_seed(seed: int | None) -> None:
-    """R's ``set.seed()``: later tie-breaks are the ones R makes. None makes them random again.
+    """R's ``set.seed()``: `get_bayes_rule`, `get_confusion` and `predict` then break ties as R does.
 
-    NumPy's global generator is not touched.
+    NumPy's global generator is not touched, and `bootstrap` has a seed of its own.
 
-    >>> set_seed(1)
-    >>> sample_each(np.array([10, 10, 10])) + 1  # in R: set.seed(1); sample(10, 3, TRUE)
-    array([9, 4, 7])
-    >>> set_seed(None)
+    Parameters
+    ----------
+    seed : int or None
+        The number that R was given. None makes the tie-breaks random again.
+
+    Returns
+    -------
+    None
+        The seed holds for all later calls, in every thread.
+
+    >>> rf.set_seed(1)
+    >>> list(rf.get_bayes_rule(pd.DataFrame(1 / 3, range(6), ["a", "b", "c"])))
+    ['a', 'c', 'a', 'b', 'a', 'c']
+    >>> rf.set_seed(None)
     """
     global _seeded
     if seed is not None and not (isinstance(seed, Integral) and abs(int(seed)) < 2**31):

@@ -13,7 +13,15 @@ from rfmetrics.rbase.printing import format_value
 class Record(Mapping[str, Any]):
     """A frozen named list: ``r["pr.auc"]`` and ``r.pr_auc`` are the same component. It prints as in R.
 
-    >>> Record({"pr.auc": 0.5}).pr_auc
+    Parameters
+    ----------
+    components : mapping
+        The values, by name. ``dict(record)`` gives them back in a form that can be changed.
+
+    Examples
+    --------
+    >>> import rfmetrics as rf
+    >>> rf.Record({"pr.auc": 0.5}).pr_auc
     0.5
     """
 

@@ -32,11 +32,22 @@ from rfmetrics.typing import IntoLabels, IntoNumbers, IntoScores
 def get_bayes_rule(prob: IntoScores, class_relfrq: IntoNumbers | None = None) -> pd.Categorical:
     """The class with the largest probability in each row. Mirrors ``get.bayes.rule()``.
 
-    Ties are broken at random, as R breaks them after `set_seed`. A row with no probability at all is NA.
-    Given the relative frequencies of two classes, in column order, the rarer class (the first, on a tie)
-    is assigned wherever its probability reaches its frequency. The columns' names are the levels.
+    Ties are broken at random, as R breaks them after `set_seed`.
 
-    >>> list(get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
+    Parameters
+    ----------
+    prob : DataFrame
+        The predicted probabilities: a column for each class, named after it.
+    class_relfrq : array-like
+        The relative frequencies of two classes, in column order. The rarer class (the first, on a tie) is then
+        assigned wherever its probability reaches its frequency.
+
+    Returns
+    -------
+    Categorical
+        Each row's class, with the columns' names as levels. NA for a row with no probability at all.
+
+    >>> list(rf.get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
     ['no', 'yes']
     """
     values, names, numbered, *_ = as_scores(column := column_of(prob, "prob"), "prob")
@@ -92,11 +103,20 @@ def _refuse_ties(sizes: Array) -> Array:
 def get_confusion(y: IntoLabels, class_or_prob: IntoLabels | IntoScores) -> pd.DataFrame:
     """Observed classes in rows, predicted ones in columns. Mirrors ``get.confusion()``.
 
-    `class_or_prob` holds predicted labels, or probabilities for `get_bayes_rule` to assign. The last
-    column, ``class.error``, is the share of each row off the diagonal to four decimals: NaN for an empty
-    row. Pairs with a missing label are left out.
+    Pairs with a missing label are left out.
 
-    >>> get_confusion(["no", "no", "yes"], ["no", "yes", "yes"])
+    Parameters
+    ----------
+    class_or_prob : array-like, 1-D or 2-D
+        The predicted classes, or a column of probabilities named after each class, for `get_bayes_rule` to assign.
+
+    Returns
+    -------
+    DataFrame
+        The counts, and last ``class.error``: the share of each row off the diagonal to four decimals, or NaN for
+        an empty row.
+
+    >>> rf.get_confusion(["no", "no", "yes"], ["no", "yes", "yes"])
           no  yes  class.error
     no   1.0  1.0          0.5
     yes  0.0  1.0          0.0
@@ -133,11 +153,21 @@ def confusion_frame(table: Array, classes: tuple[str, ...]) -> pd.DataFrame:
 
 @Metric("get_misclass_error", CLASS, "minimize", (0, 1), package=PACKAGE).public
 def get_misclass_error(y: IntoLabels, yhat: IntoLabels) -> Array:
-    """The share of each observed class that was misclassified, in level order. Mirrors ``get.misclass.error()``.
+    """The share of each observed class that was misclassified. Mirrors ``get.misclass.error()``.
 
-    A class with a missing prediction gets NA. `y` must not be missing.
+    Parameters
+    ----------
+    y
+        None may be missing.
+    yhat : array-like
+        The predicted classes.
 
-    >>> get_misclass_error(["no", "no", "yes"], ["no", "yes", "yes"])
+    Returns
+    -------
+    ndarray
+        A value for each class that occurs in `y`, in level order. NA for one with a missing prediction.
+
+    >>> rf.get_misclass_error(["no", "no", "yes"], ["no", "yes", "yes"])
     array([0.5, 0. ])
     """
     data = class_data_in_any_order(y, yhat, names=("y", "yhat"))

@@ -77,14 +77,30 @@ def get_cindex(
 ) -> float | Array:
     """One minus Harrell's concordance of a risk score: an error rate. Mirrors ``get.cindex()``.
 
-    `censoring` is 0 for censored and 1 for an event. An event pairs with whoever is known to outlast it, and
-    should have the higher risk; a tie counts half. Two events at one time count 1 if their risks tie, else
-    half. A pair weighs as its earlier event does. Rows with a missing value are dropped; NA without a pair.
+    An event pairs with whoever is known to outlast it, and should have the higher risk; a tie counts half.
+    Two events at one time count 1 if their risks tie, else half. Rows with a missing value are dropped.
+    In a set or a bootstrap, ``cause=`` says which competing event the one column of risks is for.
 
-    A status above 1 means competing risks: `predicted` has a column, and the result a value, for each event.
-    Without `weight` the other events' rows are left out; with it they stay, and those that came no later
-    than an event pair with it too. `fast` and `do_trace` change nothing. In a set or a bootstrap,
-    ``cause=`` says which event the one column of risks is for.
+    Parameters
+    ----------
+    time : array-like
+        Each subject's follow-up time.
+    censoring : array-like
+        The status: 0 for censored and 1 for an event. Codes above 1 are competing events.
+    predicted : array-like, 1-D or 2-D
+        The risk scores, such as mortality: higher means an earlier event. A column for each competing event.
+    weight : array-like
+        A pair weighs as its earlier event does. With competing risks, weights also keep the other events' rows,
+        which are otherwise left out; those that came no later than an event pair with it too.
+    fast : bool
+        R's choice of algorithm. It changes nothing here.
+    do_trace : bool
+        R's progress report. It changes nothing here.
+
+    Returns
+    -------
+    float or ndarray
+        1 - C, or an array of that for each competing event. NA without a pair.
 
     >>> rf.get_cindex([1, 2, 3, 5], [1, 0, 1, 0], [0.7, 0.4, 0.9, 0.1])
     0.25

@@ -2,6 +2,7 @@
 
 from html import escape
 
+from rfmetrics.docstrings import documented
 from rfmetrics.rbase.described import RDict
 
 
@@ -11,6 +12,9 @@ class Forest(RDict):
     It can be built from any components, and prints the lines that they allow. Without an `r_class`, one
     with 'predicted' or 'survival' and no out-of-bag version of either stands for a test set.
 
+    Examples
+    --------
+    >>> import rfmetrics as rf
     >>> rf.Forest({"family": "regr", "ntree": 50, "yvar": [1, 2, 6], "predicted.oob": [2, 2, 4]})
                              Sample size: 3
                          Number of trees: 50
@@ -20,8 +24,20 @@ class Forest(RDict):
        (OOB) Requested performance error: 1.66666667
     """
 
+    @documented
     def report(self, outcome_target: str | None = None) -> str:
-        """The text of ``print(o)``. `outcome_target` picks one response of a multivariate forest."""
+        """The text of R's ``print(o)``.
+
+        Parameters
+        ----------
+        outcome_target : str
+            Which response of a multivariate forest to report on.
+
+        Returns
+        -------
+        str
+            The forest's settings and its errors, as R lays them out.
+        """
         from rfmetrics.rfsrc.forest_report import report  # reading a file needs none of the metrics
 
         return report(self, outcome_target)

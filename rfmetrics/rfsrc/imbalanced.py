@@ -38,9 +38,19 @@ _CLASS_CODES = ("0", "1")
 
 @Metric("get_rfq_threshold", CLASS, package=PACKAGE).public
 def get_rfq_threshold(y: IntoLabels) -> float | None:
-    """The rarer class's share of the labels; None unless there are two classes. Mirrors ``get.rfq.threshold()``.
+    """The rarer class's share of the labels: the RFQ rule's threshold. Mirrors ``get.rfq.threshold()``.
 
-    >>> get_rfq_threshold(["no", "no", "no", "yes"])
+    Parameters
+    ----------
+    y : array-like
+        The observed classes.
+
+    Returns
+    -------
+    float or None
+        That share, or None unless there are two classes.
+
+    >>> rf.get_rfq_threshold(["no", "no", "no", "yes"])
     0.25
     """
     data = class_data(y, y, names=("y", "labels"))
@@ -68,13 +78,27 @@ def get_imbalanced_performance(
 ) -> ImbalancedPerformance | None:
     """Twenty measures of a two-class model, beside a random score's. Mirrors ``get.imbalanced.performance()``.
 
-    `obj` is the labels beside `prob`, or a forest result. One column of `prob` is the minority's; two must
-    sum to 1. A probability at or above `threshold` is assigned to the minority. None stands for the
-    minority's share, "bayes" for 0.5, and "auto" for the share if the forest is RFQ and otherwise 0.5.
-    `robust` adds 1 to both correct counts before the four rates are taken. A rate with nothing to divide
-    by is NA. The result is None unless there are two classes; its ``rand`` attribute holds the baseline.
+    The rarer class, the minority, is the event. A rate with nothing to divide by is NA.
 
-    >>> get_imbalanced_performance(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85]).gmean
+    Parameters
+    ----------
+    threshold : float, "bayes" or "auto"
+        A probability at or above it is assigned to the minority. By default the minority's share; "bayes" is
+        0.5, and "auto" is the share if the forest is RFQ and otherwise 0.5.
+    confusion : bool
+        Whether to add the table ``confusion``, with the observed classes in rows.
+    robust : bool
+        Whether to add 1 to both correct counts before ``sens``, ``spec``, ``prec`` and ``npv`` are taken.
+
+    Returns
+    -------
+    Record or None
+        ``n.majority``, ``n.minority``, their ratio ``iratio``, ``threshold``, ``sens``, ``spec``, ``prec``, ``npv``,
+        ``misclass``, ``brier``, ``brier.norm``, ``auc``, ``logloss``, ``F1``, ``F1mod``, ``pr.auc.rand``, ``pr.auc``,
+        ``F1gmean``, ``F1modgmean`` and ``gmean``. Its attribute ``rand`` holds a random score's measures.
+        None unless there are two classes.
+
+    >>> rf.get_imbalanced_performance(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85]).gmean
     0.7071068
     """
     robust, confusion = flag(robust, "robust"), flag(confusion, "confusion")
@@ -99,12 +123,24 @@ def get_imbalanced_optimize(
 ) -> pd.DataFrame | None:
     """`get_imbalanced_performance` at the best of `ngrid` thresholds. Mirrors ``get.imbalanced.optimize()``.
 
-    The thresholds are evenly spaced over [0, 1], and the first that maximises `measure` ("gmean", "F1",
-    "F1mod" or "F1modgmean") wins. The row's label is its place in the grid, counted from 1. `plot_it`
-    draws the four measures against the threshold, and needs matplotlib. A forest is run on any `newdata`, which
-    must hold the outcomes; as in R, `newdata` is ignored beside `prob`.
+    Parameters
+    ----------
+    newdata : DataFrame
+        Rows to run the forest on, with their outcomes. As in R, it is ignored beside `prob`.
+    measure : {"gmean", "F1", "F1mod", "F1modgmean"}
+        What to maximise. Of equally good thresholds the lowest wins.
+    ngrid : int
+        How many thresholds to try, evenly spaced from 0 to 1.
+    plot_it : bool
+        Whether to draw the four measures against the threshold, which needs matplotlib.
 
-    >>> best = get_imbalanced_optimize(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85], plot_it=False)
+    Returns
+    -------
+    DataFrame or None
+        One row of the measures of `get_imbalanced_performance`, labelled with the threshold's place in the grid,
+        counted from 1. None unless there are two classes.
+
+    >>> best = rf.get_imbalanced_optimize(list("aaaabb"), [0.1, 0.2, 0.65, 0.35, 0.4, 0.85], plot_it=False)
     >>> best[["threshold", "gmean"]]
          threshold     gmean
     351    0.35035  0.866025

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.forests import Response, component, numeric_component, responses
 from rfmetrics.inputs.options import flag
 from rfmetrics.rbase.conditions import InputError
@@ -28,11 +29,20 @@ def _table(values: Any, name: str) -> pd.DataFrame:
     return pd.DataFrame(values) if np.ndim(values) == 2 else pd.Series(values).to_frame(name)
 
 
+@documented
 def get_mv_predicted(obj: ForestResult, oob: bool = True) -> pd.DataFrame | None:
     """The predictions of every response, side by side. Mirrors ``get.mv.predicted()``.
 
-    They are out-of-bag if `oob` and the forest has that component. A class's column is named
-    ``response.class``. None for an unsupervised forest.
+    Parameters
+    ----------
+    oob : bool
+        Whether to take the out-of-bag predictions, if the forest has them.
+
+    Returns
+    -------
+    DataFrame or None
+        A row for each case. A numeric response has a column, and each class one named ``response.class``.
+        None for an unsupervised forest.
 
     >>> o = rf.read_rds("docs/data/mixed.rds")
     >>> list(rf.get_mv_predicted(o))
@@ -81,14 +91,21 @@ def _unless_empty(found: Mapping[str, object]) -> Record | None:
     return None if all(value is None for value in found.values()) else Record(found)
 
 
+@documented
 def get_mv_error(
     obj: ForestResult, standardize: bool = False, pretty: bool = True, block: bool = False
 ) -> "pd.Series[float] | Record | None":
     """The error that the forest stores for each response. Mirrors ``get.mv.error()``.
 
-    `standardize` divides a regression's by the variance of its response. With `pretty` the result is a named
-    vector of each response's overall error, or each competing event's; without, a list by response that keeps
-    each class's too. `block` gives `get_mv_error_block`. None if no response has an error.
+    Parameters
+    ----------
+    block : bool
+        Whether to give `get_mv_error_block` instead.
+
+    Returns
+    -------
+    Series, Record or None
+        The errors by response: a Series if `pretty`. None if no response has one.
 
     >>> list(rf.get_mv_error(rf.read_rds("docs/data/mixed.rds")).index)
     ['yield', 'grade']
@@ -104,10 +121,14 @@ def get_mv_error(
     return pd.Series(values[0], names)
 
 
+@documented
 def get_mv_error_block(obj: ForestResult, standardize: bool = False) -> Record | None:
-    """Each response's error in each block of trees, as a list. Mirrors ``get.mv.error.block()``.
+    """Each response's error in each block of trees. Mirrors ``get.mv.error.block()``.
 
-    A forest stores these beside its importances; otherwise the result is None.
+    Returns
+    -------
+    Record or None
+        By response, a row for each block. A forest stores these beside its importances; otherwise None.
 
     >>> rf.get_mv_error_block(rf.read_rds("docs/data/mixed.rds"))["grade"].shape
     (2, 3)
@@ -120,13 +141,17 @@ def _first_has(every: Mapping[str, Response], name: str) -> bool:
     return any(component(first.parts, name) is not None for first in list(every.values())[:1])
 
 
+@documented
 def get_mv_vimp(
     obj: ForestResult, standardize: bool = False, pretty: bool = True
 ) -> pd.DataFrame | Record | None:
-    """The variables' importances, a row for each. Mirrors ``get.mv.vimp()``.
+    """The variables' importances. Mirrors ``get.mv.vimp()``.
 
-    With `pretty` there is a column for each response, or each competing event; without, a list by response that
-    keeps each class's column. `standardize` is as in `get_mv_error`. None if the first response has none.
+    Returns
+    -------
+    DataFrame, Record or None
+        A row for each variable and, if `pretty`, a column for each response or competing event. None if the first
+        response has no importances.
 
     >>> rf.get_mv_vimp(rf.read_rds("docs/data/mixed.rds")).idxmax().to_dict()
     {'yield': 'rain', 'grade': 'sun'}
@@ -174,11 +199,17 @@ def _cases(obj: ForestResult, prefix: str, standardize: bool) -> Array | pd.Data
     return Record(found) if len(found) > 1 else found.popitem()[1]
 
 
+@documented
 def get_mv_cserror(obj: ForestResult, standardize: bool = False) -> Array | pd.DataFrame | Record | None:
     """Each case's error, as a forest grown with ``cse = TRUE`` stores it. Mirrors ``get.mv.cserror()``.
 
-    A vector, or a list of them if there are several responses. `standardize` divides a regression's by the
-    variance of its response, unless that is 0 or unknown. None if the first response has none, as in survival.
+    A response whose variance is 0 or unknown is not standardised.
+
+    Returns
+    -------
+    ndarray, Record or None
+        A value for each case, or a `Record` of those if there are several responses. None if the first response
+        has none, as in survival.
 
     >>> rf.get_mv_cserror(rf.read_rds("docs/data/mixed.rds"))["yield"].shape
     (40,)
@@ -186,10 +217,15 @@ def get_mv_cserror(obj: ForestResult, standardize: bool = False) -> Array | pd.D
     return _cases(obj, "cse", standardize)
 
 
+@documented
 def get_mv_csvimp(obj: ForestResult, standardize: bool = False) -> Array | pd.DataFrame | Record | None:
     """Each variable's importance to each case, from ``csv = TRUE``. Mirrors ``get.mv.csvimp()``.
 
-    A row for each case and a column for each variable; otherwise as `get_mv_cserror`.
+    Returns
+    -------
+    DataFrame, Record or None
+        A row for each case and a column for each variable, or a `Record` of those if there are several responses.
+        None if the first response has none.
 
     >>> list(rf.get_mv_csvimp(rf.read_rds("docs/data/mixed.rds"))["yield"])
     ['rain', 'sun']
@@ -204,8 +240,19 @@ def _symbol(name: str) -> str:
     return "`" + re.sub(r"[`\\]", r"\\\g<0>", name).replace("\n", r"\n").replace("\r", r"\r") + "`"
 
 
+@documented
 def get_mv_formula(ynames: str | Iterable[str]) -> str:
     """The text of R's formula for a forest of these responses. Mirrors ``get.mv.formula()``.
+
+    Parameters
+    ----------
+    ynames : str or list of str
+        The responses' names.
+
+    Returns
+    -------
+    str
+        The formula, with all other columns as predictors. Names that R needs quoted are in backticks.
 
     >>> rf.get_mv_formula(["height", "dry mass"])
     'Multivar(height, `dry mass`) ~ .'

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.options import flag, number
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.differences import differs
@@ -15,16 +16,28 @@ from rfmetrics.typing import ForestResult
 
 
 @r_arithmetic
+@documented
 def get_partial_plot_data(
     o: ForestResult, target: int | str | None = None, m_target: str | None = None, granule: bool = False
 ) -> Record:
     """The mean prediction at each value of a predictor. Mirrors ``get.partial.plot.data()``.
 
-    `o` is what R's ``partial()`` returned, read by `read_rds`. `target` is a class, by name or by its place
-    from 1, or the status of a competing event; `m_target` names one of several responses. The result has
-    the values ``x``, the predictions ``yhat``, and ``partial.time``; for curves, ``yhat`` has a column for
-    each time. Missing predictions are left out of a mean. With `granule` nothing is averaged: each value
-    of ``x`` is repeated for every training row.
+    Missing predictions are left out of a mean.
+
+    Parameters
+    ----------
+    o : dict
+        What R's ``partial()`` returned, from `read_rds`.
+    target : int or str
+        A class, by name or by its place from 1, or the status of a competing event. By default the first.
+    granule : bool
+        If True nothing is averaged: each value of ``x`` is repeated for every training row.
+
+    Returns
+    -------
+    Record
+        The predictor's values ``x``, the predictions ``yhat``, and ``partial.time``. For curves, ``yhat`` has a
+        column for each of those times.
 
     >>> o = {"partial.values": [0, 5], "regrOutput": {"y": np.array([[1.0, 4], [2, 8]])}}
     >>> rf.get_partial_plot_data(o).yhat

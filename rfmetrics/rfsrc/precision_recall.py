@@ -86,11 +86,15 @@ def _read(truth: IntoLabels, yhat: IntoScores) -> tuple[Data, int] | None:
 def get_pr_auc(truth: IntoLabels, yhat: IntoScores) -> Array:
     """The area under the precision-recall curve, then the share of positives. Mirrors ``get.pr.auc()``.
 
-    The positive class is 1 for 0/1 labels, and otherwise the rarer one (the first, on a tie). `yhat` is
-    its scores, or a column for each class. Rows with a missing label or a non-finite score are left out.
-    Both values are NA unless there are two classes and both remain.
+    Rows with a missing label or a non-finite score are left out.
 
-    >>> get_pr_auc([0, 0, 0, 0, 1, 1], [0.1, 0.2, 0.65, 0.35, 0.4, 0.85])
+    Returns
+    -------
+    ndarray
+        The area, then the share of positives, which is the area to expect of random scores. Both are NA unless
+        there are two classes and both remain.
+
+    >>> rf.get_pr_auc([0, 0, 0, 0, 1, 1], [0.1, 0.2, 0.65, 0.35, 0.4, 0.85])
     array([0.79726745, 0.33333333])
     """
     read = _read(truth, yhat)
@@ -101,10 +105,15 @@ def get_pr_auc(truth: IntoLabels, yhat: IntoScores) -> Array:
 def get_pr_curve(truth: IntoLabels, yhat: IntoScores) -> pd.DataFrame | None:
     """Recall, precision and threshold, from the highest recall down. Mirrors ``get.pr.curve()``.
 
-    Takes what `get_pr_auc` takes, and is None where that is NA. Where precision changes between two
-    thresholds, rows are interpolated at every true positive, or at every 1% of them if that is finer.
+    Where precision changes between two thresholds, rows are interpolated at every true positive, or at every
+    1% of them if that is finer.
 
-    >>> get_pr_curve([0, 0, 1], [0.1, 0.1, 0.9])
+    Returns
+    -------
+    DataFrame or None
+        ``recall``, ``precision`` and ``threshold``. None where `get_pr_auc` is NA.
+
+    >>> rf.get_pr_curve([0, 0, 1], [0.1, 0.1, 0.9])
        recall  precision  threshold
     0     1.0   0.333333        0.1
     1     1.0   0.333333        0.1

@@ -72,10 +72,14 @@ def get_auc(y: IntoLabels, prob: IntoScores) -> float:
     """Hand and Till's (2001) multiclass ROC AUC. Mirrors ``get.auc()``.
 
     The mean, over pairs of classes, of the two AUCs that each class's column gives. Columns pair with
-    levels by position. Missing labels and non-finite scores are left out. A pair needs two scores of each
-    class in both its columns; with no such pair the result is NA.
+    levels by position. Missing labels and non-finite scores are left out.
 
-    >>> get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
+    Returns
+    -------
+    float
+        The AUC. A pair needs two scores of each class in both its columns; with no such pair it is NA.
+
+    >>> rf.get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
     0.75
     """
     return float(evaluate(AUC, _read(y, prob), {}))
@@ -123,11 +127,22 @@ def get_brier_error(
 ) -> float | Array:
     """The Brier score. Mirrors ``get.brier.error()``.
 
-    With b_j the mean of (I(y = j) - p_j)² over J classes, it is J/(J - 1) Σ b_j, so that equal
-    probabilities score 1; or Σ b_j / J unless `normalized`. With `vector`, the terms of that sum in column
-    order. Named columns match classes by name. Missing losses are left out class by class; NA if all are.
+    It adds up b_j, the mean of (I(y = j) - p_j)², over the J classes. Named columns match classes by name.
+    Missing losses are left out class by class.
 
-    >>> get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
+    Parameters
+    ----------
+    normalized : bool
+        If True the score is J/(J - 1) Σ b_j, so that equal probabilities score 1. If False it is Σ b_j / J.
+    vector : bool
+        Whether to give the terms of that sum, in column order. Not in a set.
+
+    Returns
+    -------
+    float or ndarray
+        The score or, with `vector`, each class's part of it. NA if every loss is missing.
+
+    >>> rf.get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     1.0
     """
     data = require_class_names(by_name(_read(y, prob)))
@@ -201,11 +216,22 @@ LOGLOSS = Metric(
 def get_logloss(y: IntoLabels, prob: IntoScores, robust: bool = True) -> float:
     """The mean of -log(probability of the observed class). Mirrors ``get.logloss()``.
 
-    Nothing is clipped. Missing losses are left out and, if `robust`, so are infinite ones: a zero
-    probability then costs nothing. Each unused level adds one zero to the mean. NaN if no loss remains.
-    Named columns match classes by name. `y` must not be missing.
+    Nothing is clipped, and missing losses are left out. Each unused level adds one zero to the mean. Named
+    columns match classes by name.
 
-    >>> get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
+    Parameters
+    ----------
+    y
+        None may be missing.
+    robust : bool
+        Whether to leave out infinite losses too, so that a probability of zero costs nothing.
+
+    Returns
+    -------
+    float
+        The mean loss, or NaN if none remains.
+
+    >>> rf.get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     0.6931472
     """
     data = require_class_names(by_name(_read(y, prob)))

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.forests import component, one_response, setting
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.options import flag
@@ -46,8 +47,15 @@ def _nearest(stored: Array, level: float) -> int:
     return int(np.abs(stored - level).argmin())
 
 
+@documented
 def extract_quantile(o: ForestResult) -> Record:
-    """What ``quantreg()`` stored, as a list by response even if there is one. Mirrors ``extract.quantile()``.
+    """What ``quantreg()`` stored for each response. Mirrors ``extract.quantile()``.
+
+    Returns
+    -------
+    Record
+        By response, even if there is one: the ``quantiles`` at the levels ``prob``, and each case's ``cdf`` and
+        ``density`` on the grid of training outcomes ``yunq``.
 
     >>> list(rf.extract_quantile(rf.read_rds("docs/data/quantiles.rds"))["yield"])
     ['quantiles', 'prob', 'cdf', 'density', 'yunq']
@@ -55,13 +63,21 @@ def extract_quantile(o: ForestResult) -> Record:
     return Record({name: Record(one.parts) for name, one in distributions(o).items()})
 
 
+@documented
 def get_quantile(
     o: ForestResult, target_prob: float | IntoNumbers | None = None, pretty: bool = True
 ) -> pd.DataFrame | Record:
     """Each case's quantiles, at the stored levels nearest to `target_prob`. Mirrors ``get.quantile()``.
 
-    By default, at all that are stored. The columns ascend, and are named after the levels asked for. The result
-    is a list by response if there are several, or without `pretty`.
+    Parameters
+    ----------
+    target_prob : float or array-like
+        The levels wanted, such as 0.5 for the median. By default all that are stored.
+
+    Returns
+    -------
+    DataFrame or Record
+        A row for each case, and ascending columns named after the levels asked for: ``q.50`` for 0.5.
 
     >>> list(rf.get_quantile(rf.read_rds("docs/data/quantiles.rds"), [0.9, 0.1]))
     ['q.10', 'q.90']
@@ -99,12 +115,18 @@ def _statistics(one: Distributions) -> pd.DataFrame:
     return pd.DataFrame(na_where(np.isnan(table), table), columns=["mean", "median", "std"], copy=False)
 
 
+@documented
 def get_quantile_stat(o: ForestResult, pretty: bool = True) -> pd.DataFrame | Record:
     """The mean, median and standard deviation of each case's distribution. Mirrors ``get.quantile.stat()``.
 
     The mean and the deviation are the stored ones, or else come from the mass on the grid of training
     outcomes; as in R, mass beyond the grid counts as lying at 0, with a warning where that shows.
     The median is at the stored level nearest to 0.5.
+
+    Returns
+    -------
+    DataFrame or Record
+        A row for each case: ``mean``, ``median`` and ``std``.
 
     >>> list(rf.get_quantile_stat(rf.read_rds("docs/data/quantiles.rds")))
     ['mean', 'median', 'std']
@@ -131,14 +153,24 @@ def crps_curves(one: Distributions, subset: object = None) -> tuple[Array, Array
     return grid, na_where(np.isnan(areas), areas), na_where(np.isnan(standardized), standardized)
 
 
+@documented
 def get_quantile_crps(
     o: ForestResult, pretty: bool = True, subset: slice | IntoNumbers | None = None, standardize: bool = True
 ) -> pd.DataFrame | Record:
     """The continuous ranked probability score up to each training outcome. Mirrors ``get.quantile.crps()``.
 
     The mean of (I(y <= s) - F(s))² over the rows with finite values, integrated over s by trapezoids from the
-    smallest outcome, where it is NA. `standardize` divides by the width covered. The last row is the whole
-    score. `subset`, a mask or a slice, picks the rows to score.
+    smallest outcome, where it is NA.
+
+    Parameters
+    ----------
+    standardize : bool
+        Whether to divide by the width of the outcomes covered so far.
+
+    Returns
+    -------
+    DataFrame or Record
+        Each training outcome ``y`` and the ``crps`` up to it. The last row is the whole score; lower is better.
 
     >>> list(rf.get_quantile_crps(rf.read_rds("docs/data/quantiles.rds")))
     ['y', 'crps']
@@ -197,6 +229,7 @@ def pinball_loss(one: Distributions, predicted: Array, level: float, subset: obj
     return float(summarise(scored, [SumIntervalScores((level,), (level,), "drop")])[0].scores.mean / 2)
 
 
+@documented
 def get_pinball_error(
     o: ForestResult,
     tau: float | IntoNumbers | None = None,
@@ -204,11 +237,23 @@ def get_pinball_error(
     m_target: str | Sequence[str] | None = None,
     pretty: bool = True,
 ) -> "pd.Series[float] | Record":
-    """The pinball loss at each level of `tau`, by default 0.1, 0.5 and 0.9. Mirrors ``get.pinball.error()``.
+    """The pinball loss of the predicted quantiles at each level. Mirrors ``get.pinball.error()``.
 
     The mean of u (tau - I(u < 0)), with u the outcome less its quantile, over the rows with finite values.
     A level that is not stored comes from the stored residuals if the forest's method is "local", and otherwise
-    from interpolating the distribution function. `subset` picks rows, and `m_target` responses.
+    from interpolating the distribution function.
+
+    Parameters
+    ----------
+    tau : float or array-like
+        The levels to score. By default 0.1, 0.5 and 0.9.
+    m_target : str or list of str
+        The responses to score. By default all.
+
+    Returns
+    -------
+    Series or Record
+        The loss at each level, under names such as "tau=0.5". Lower is better.
 
     >>> list(rf.get_pinball_error(rf.read_rds("docs/data/quantiles.rds"), tau=[0.2, 0.8]).index)
     ['tau=0.2', 'tau=0.8']

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.adapters import column_of
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Metric, prepare, run
 from rfmetrics.engine.call import settle_times
 from rfmetrics.inputs.options import choice, confidence_level, flag, normal_multiplier
@@ -44,15 +45,28 @@ _AUC_COLUMNS = (
 )  # fmt: skip
 
 
+@documented
 def survival_forest(
     truth: IntoOutcomes, survival: IntoCurves, time_interest: IntoNumbers, train: IntoOutcomes
 ) -> dict[str, Any]:
     """Any model's predictions in the shape of R's forest result, for `get_brier_survival` and its kin.
 
-    `truth` holds the outcomes to score and `train` those of the training set, which give the censoring
-    curve; for out-of-bag predictions, pass `truth` twice. Each is a ``Surv``, a pair (time, status) or
-    scikit-survival's array. `survival` has a row for each subject and a column for each of `time_interest`, or is
-    scikit-survival's step functions.
+    Parameters
+    ----------
+    truth : Surv, a pair (time, status), or scikit-survival's array
+        The outcomes to score.
+    survival : array-like, 2-D
+        The predicted probabilities of survival: a row for each subject and a column for each of `time_interest`.
+        scikit-survival's step functions also serve.
+    time_interest : array-like
+        The times of those columns.
+    train : Surv, a pair (time, status), or scikit-survival's array
+        The training set's outcomes, which give the censoring curve. For out-of-bag predictions, `truth` again.
+
+    Returns
+    -------
+    dict
+        The same under R's names: ``yvar``, ``time.interest``, ``survival``, and ``forest`` with the training ``yvar``.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> list(rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y))
@@ -172,13 +186,19 @@ def get_brier_survival(
     """The Brier score over time, and its integral. Mirrors ``get.brier.survival()``.
 
     The mean of S(t)² / G(T-) for an event by t, (1 - S(t))² / G(t) for a subject followed beyond t, and 0
-    for one censored by t. G is the Kaplan-Meier curve of censoring in the training set, unless `cens_model`
-    is a matrix of it shaped like the predictions. Missing predictions are left out; where a needed G is 0
-    the score is NA, with a warning. ``crps`` is the trapezoid area, and ``crps.std`` that over the last time.
-    ``n.eval`` counts the subjects scored at each time.
+    for one censored by t. Missing predictions are left out; where a needed G is 0 the score is NA, with a warning.
 
-    `o` is R's forest result as a mapping, or comes from `survival_forest`. `subset`, a mask or a slice,
-    picks the rows to score. `conf_int` is True for pointwise 95% intervals, or another level.
+    Parameters
+    ----------
+    keep_matrix : bool
+        Whether to keep each subject's loss at each time, as ``brier.matx``.
+
+    Returns
+    -------
+    Record
+        ``brier.score`` is a table of ``time`` and the score; `conf_int` adds ``std.err``, ``lower`` and ``upper``.
+        ``crps`` is the trapezoid area under it, and ``crps.std`` that over the last time. ``n.eval`` counts the
+        subjects scored at each ``time``, ``cens.dist`` is G, and ``brier.matx`` has the losses.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> o = rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y)
@@ -227,8 +247,15 @@ def get_auct_survival(
     """The cumulative/dynamic AUC over time. Mirrors ``get.auct.survival()``.
 
     The share of pairs of an event by t and a subject followed beyond t in which the event has the lower
-    S(t), a tie counting half. Weights and arguments are those of `get_brier_survival`. NA without such a pair.
+    S(t), a tie counting half. The weights are those of `get_brier_survival`. NA without such a pair.
     The standard error is a delete-one jackknife within cases and within controls, and needs two of each.
+
+    Returns
+    -------
+    Record
+        ``auct.score`` is a table of ``time``, ``auct``, and the number, effective number and largest weight of the
+        cases and the controls; `conf_int` adds ``std.err``, ``lower`` and ``upper``.
+        ``cens.dist`` is G at each ``time``.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> o = rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.7], [0.7, 0.6]], [2, 4], train=y)
@@ -240,6 +267,7 @@ def get_auct_survival(
     return _auc(weigh_forest(read_forest(o, "o"), subset, cens_model, times), _critical_value(conf_int))
 
 
+@documented
 def plotBrierAUC(
     x: ForestResult,
     subset: slice | IntoNumbers | None = None,
@@ -254,10 +282,23 @@ def plotBrierAUC(
 ) -> Record:
     """Draw the Brier score and the AUC over time, with their bands. Mirrors ``plotBrierAUC()``.
 
-    `plots` holds "brier", and "auct" or "auc". With `brier_null`, the Brier panel also shows the score of
-    the training Kaplan-Meier curve, which uses no predictor. The result holds ``brier`` and ``auct`` as
-    `get_brier_survival` and `get_auct_survival` give them, that ``reference`` with its ``reference.crps`` and
-    ``reference.crps.std``, and the matplotlib ``axes``; what was not asked for is None. `ax` is where to draw.
+    Parameters
+    ----------
+    x : Forest or dict
+        A survival forest, as for `get_brier_survival`.
+    plots : str or list of str
+        Which to compute and draw: "brier", and "auct" or "auc".
+    show_plots : bool
+        If False nothing is drawn, and matplotlib is not needed.
+    brier_null : bool
+        Whether the Brier panel also shows the score of the training Kaplan-Meier curve, which uses no predictor.
+
+    Returns
+    -------
+    Record
+        ``brier`` and ``auct`` as `get_brier_survival` and `get_auct_survival` give them; that curve's score
+        ``reference``, with its ``reference.crps`` and ``reference.crps.std``; and the matplotlib ``axes``.
+        What was not asked for is None.
 
     >>> y = [1, 2, 3, 5], [1, 0, 1, 0]
     >>> o = rf.survival_forest(y, [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]], [2, 4], train=y)

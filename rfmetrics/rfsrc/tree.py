@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.differences import differs
@@ -57,6 +58,7 @@ class _Ensemble(NamedTuple):
         return np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
 
 
+@documented
 def get_tree(
     object: ForestResult,
     tree_id: int,
@@ -72,15 +74,36 @@ def get_tree(
 ) -> Tree:
     """One tree of a forest grown in R, as a table of nodes that prints as a tree. Mirrors ``get.tree()``.
 
-    `tree_id` counts from 1. ``n`` counts a node's distinct in-bag rows, and ``predicted`` is the tree's
-    prediction in a leaf. With `ensemble`, they are all the training rows and the mean or the vote of the
-    forest's predictions for those, out of bag if `oob`.
+    Parameters
+    ----------
+    tree_id : int
+        Which tree, counted from 1 as in R.
+    target : int or str
+        The class for ``class_type="prob"``, by name or by its place from 1, or the place of a competing event.
+        By default the first.
+    time : float
+        Where survival curves are read. By default the median of the forest's times.
+    surv_type : str
+        What a survival leaf shows: "mort", "rel.freq" or "surv" (in percent); for competing risks, "years.lost",
+        "cif" or "chf". By default the first of these.
+    class_type : {"bayes", "rfq", "prob"}
+        What a leaf of classes shows: the likeliest (the default), the rarer of two wherever it reaches its share
+        of the rows, or the probability of `target`.
+    ensemble : bool
+        If False, a leaf shows the tree's own prediction, and ``n`` counts distinct in-bag rows. If True, all training
+        rows count, and a leaf shows the mean or the vote of the forest's predictions for its rows.
+    oob : bool
+        With `ensemble`, whether those predictions are out of bag.
+    show_plots : bool
+        Must stay False: print the result instead.
+    do_trace : bool
+        Must stay False.
 
-    `m_target` names one of several responses. `class_type` is "bayes" for the likeliest class, "rfq" for the
-    rarer of two wherever it reaches its share of those rows, or "prob" for the probability of `target`, a class's
-    name or its place from 1. `surv_type` is "mort", "rel.freq" or "surv" (in percent); for competing risks
-    it is "years.lost", "cif" or "chf", of the event `target`. Each default is the first. Curves are read
-    at `time`, by default the median of the forest's times. `show_plots` and `do_trace` must stay False.
+    Returns
+    -------
+    DataFrame
+        A row for each node: the ``rule`` that leads to it, its ``parent`` and ``depth``; a split's ``variable``,
+        ``cut`` or ``levels``, and children ``left`` and ``right``; the ``leaf`` number, ``n`` and ``predicted``.
 
     >>> rf.get_tree(rf.read_rds("docs/data/forest.rds"), 2)
     root  n=63

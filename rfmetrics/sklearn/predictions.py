@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.from_pandas import categorical
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.numbers import as_numbers
@@ -18,6 +19,7 @@ from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import IntoLabels, IntoNumbers, IntoOutcomes
 
 
+@documented
 def from_sklearn(
     model: Any,
     y: IntoLabels | IntoNumbers | IntoOutcomes,
@@ -27,19 +29,30 @@ def from_sklearn(
 ) -> Forest:
     """A fitted model's predictions, under the names that an rfsrc object has in R. It prints R's report.
 
-    `model` is a classifier, a regressor or one of scikit-survival's models, or a pipeline or a fitted search
-    around one. Without `X`, `y` is the training response, and the result has ``yvar`` and ``predicted.oob``;
-    fit the forest with ``oob_score=True``. A row that was never out of bag is NA. With test data `X`, it has
-    ``yvar`` and ``predicted``.
+    Probability columns are named after the classes, in level order: that of `y` if it is a factor, and
+    otherwise R's. Plain labels stay plain, so no class becomes the event.
 
-    A classifier adds ``class.oob`` or ``class``. Probability columns are named after the classes, in level
-    order: that of `y` if it is a factor, and otherwise R's. Plain labels stay plain, so no class becomes the
-    event. A survival model's predictions are risks. With `X`, it adds any curves as ``survival`` at
-    ``time.interest``; to score those, pass the training outcomes as `train`.
+    Parameters
+    ----------
+    model : fitted estimator
+        A classifier, a regressor or one of scikit-survival's models, or a pipeline or a search around one.
+    y : array-like
+        The response: that of the rows of `X` or, without `X`, the one that the model was fitted to.
+    X : DataFrame or array-like
+        Test data to predict. Without it the predictions are out of bag, so fit the forest with ``oob_score=True``.
+    train : Surv, a pair (time, status), or scikit-survival's array
+        A survival model's training outcomes, needed to score its curves on `X`.
+
+    Returns
+    -------
+    Forest
+        ``yvar`` and ``predicted``, which for a survival model is a risk. A classifier adds ``class``. Without `X` those
+        are ``predicted.oob`` and ``class.oob``, NA for a row that was never out of bag. With `X`, any curves are
+        ``survival`` at ``time.interest``.
 
     >>> from sklearn.ensemble import RandomForestClassifier
     >>> X, y = np.arange(20).reshape(-1, 1), ["no"] * 15 + ["yes"] * 5
-    >>> forest = from_sklearn(RandomForestClassifier(oob_score=True, random_state=0).fit(X, y), y)
+    >>> forest = rf.from_sklearn(RandomForestClassifier(oob_score=True, random_state=0).fit(X, y), y)
     >>> forest["family"], rf.get_imbalanced_performance(forest).threshold
     ('class', 0.25)
     """

@@ -124,9 +124,13 @@ def kap(
 ) -> Table:
     """Cohen's kappa. Mirrors ``kap()``.
 
-    1 - disagreement / the disagreement expected by chance. With `weighting` "linear" or "quadratic", a
-    mistake counts as the distance between the two levels, or its square. NaN if no disagreement is
-    expected.
+    1 - disagreement / the disagreement expected by chance. NaN if no disagreement is expected.
+
+    Parameters
+    ----------
+    weighting : {"none", "linear", "quadratic"}
+        What a mistake counts for: 1, the distance between the two levels, or its square. The last two need
+        classes in a known order: a factor, or numbers.
 
     >>> ys.kap(ys.two_class_example, "truth", "predicted")
       .metric .estimator  .estimate

@@ -8,6 +8,7 @@ from typing import TypeAlias, overload
 import numpy as np
 import pandas as pd
 
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric
 from rfmetrics.engine.metric import REGISTRY
 from rfmetrics.engine.sets import MetricSet
@@ -41,7 +42,15 @@ _SUMMARY = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ConfMat:
-    """The result of `conf_mat`. `table` has predictions in rows and the truth in columns."""
+    """The result of `conf_mat`, for `summary`, `tidy`, `autoplot` and any class metric.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The counts, with the predictions in rows and the truth in columns. Read it as ``.table``.
+    levels : Levels
+        The classes, and whether their order was declared. `conf_mat` supplies it.
+    """
 
     table: pd.DataFrame
     levels: Levels
@@ -109,9 +118,20 @@ def conf_mat(
 ) -> "ConfMat | Table":
     """Predicted against true classes. Mirrors ``conf_mat()``.
 
-    `dnn` titles the rows and the columns, unless it is None or a table has titles of its own.
-    Rows with a missing label are left out; a missing weight makes its
-    cell missing. Grouped data gives the keys and a column ``conf_mat``. `data` may be a table of counts.
+    Rows with a missing label are left out.
+
+    Parameters
+    ----------
+    dnn : (str, str) or None
+        The titles of the rows and of the columns, or None for neither. By default a table keeps its own.
+    case_weights
+        A missing weight makes its cell missing.
+
+    Returns
+    -------
+    ConfMat or DataFrame
+        The counts, with the predictions in rows; ``.table`` has them as a DataFrame. With groups, a row for each,
+        whose column ``conf_mat`` holds its matrix.
 
     >>> ys.conf_mat(ys.two_class_example, "truth", "predicted")
               Truth
@@ -144,6 +164,7 @@ def conf_mat(
     return keyed_table(source, np.arange(n_groups), {"conf_mat": matrices})
 
 
+@documented
 def summary(
     object: ConfMat,
     *,
@@ -153,6 +174,17 @@ def summary(
     event_level: EventLevel = None,
 ) -> pd.DataFrame:
     """Thirteen class metrics of a confusion matrix. Mirrors ``summary()``.
+
+    Parameters
+    ----------
+    object : ConfMat
+        The result of `conf_mat`.
+
+    Returns
+    -------
+    DataFrame
+        ``.metric``, ``.estimator`` and ``.estimate`` of accuracy, kap, sens, spec, ppv, npv, mcc, j_index,
+        bal_accuracy, detection_prevalence, precision, recall and f_meas.
 
     >>> ys.summary(ys.conf_mat(ys.two_class_example, "truth", "predicted")).head(3)
         .metric .estimator  .estimate
@@ -164,8 +196,19 @@ def summary(
     return metrics(matrix, prevalence=prevalence, beta=beta, estimator=estimator, event_level=event_level)
 
 
+@documented
 def tidy(x: ConfMat) -> pd.DataFrame:
     """A row for each cell of a confusion matrix, column by column. Mirrors ``tidy()``.
+
+    Parameters
+    ----------
+    x : ConfMat
+        The result of `conf_mat`.
+
+    Returns
+    -------
+    DataFrame
+        The ``name`` of each cell, as "cell_<row>_<column>" counted from 1, and its count ``value``.
 
     >>> ys.tidy(ys.conf_mat(ys.two_class_example, "truth", "predicted"))
            name  value

@@ -198,8 +198,14 @@ def ccc(
 ) -> Table:
     """Lin's concordance correlation coefficient. Mirrors ``ccc()``.
 
-    2 covariance / (both variances + the squared gap between the means), with moments divided by n - 1, or
-    by n with `bias`. Weights are reliability weights, not repeated rows. NA for fewer than two rows.
+    2 covariance / (both variances + the squared gap between the means). NA for fewer than two rows.
+
+    Parameters
+    ----------
+    bias : bool
+        Whether the variances and the covariance are divided by n, and not by n - 1.
+    case_weights
+        They are reliability weights, not repeated rows.
 
     >>> ys.ccc(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate

@@ -165,9 +165,17 @@ def roc_curve(
 ) -> Table:
     """Specificity and sensitivity at each threshold. Mirrors ``roc_curve()``.
 
-    The thresholds are the distinct scores, or the given `thresholds`, ascending between -Inf and Inf. A
-    score at or above one predicts the event. With more than two classes each is set against the rest,
-    under ``.level``. A class without events or without non-events is an error.
+    A score at or above a threshold predicts the event. A class without events or without non-events is an error.
+
+    Parameters
+    ----------
+    thresholds : array-like
+        Where to cut the scores. By default at each distinct one.
+
+    Returns
+    -------
+    DataFrame
+        ``.threshold``, ascending from -Inf to Inf, ``specificity`` and ``sensitivity``.
 
     >>> ys.roc_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
        .threshold  specificity  sensitivity
@@ -191,8 +199,12 @@ def pr_curve(
 ) -> Table:
     """Recall and precision at each distinct score. Mirrors ``pr_curve()``.
 
-    Thresholds descend from Inf, where recall is 0 and precision 1. With more than two classes each is set
-    against the rest, under ``.level``. Without events recall is NaN, with a warning.
+    Without events recall is NaN, with a warning.
+
+    Returns
+    -------
+    DataFrame
+        ``.threshold``, ``recall`` and ``precision``. Thresholds descend from Inf, where recall is 0 and precision 1.
 
     >>> ys.pr_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
        .threshold  recall  precision
@@ -215,8 +227,13 @@ def gain_curve(
 ) -> Table:
     """The percentage of events found against that of rows tested. Mirrors ``gain_curve()``.
 
-    Rows are tested from the highest score down, tied ones together, starting from none. With more than two
-    classes each is set against the rest, under ``.level``. Without events the percentage found is NaN.
+    Rows are tested from the highest score down, tied ones together, starting from none. Without events the
+    percentage found is NaN.
+
+    Returns
+    -------
+    DataFrame
+        The rows tested ``.n``, the events among them ``.n_events``, ``.percent_tested`` and ``.percent_found``.
 
     >>> ys.gain_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
         .n  .n_events  .percent_tested  .percent_found
@@ -241,6 +258,11 @@ def lift_curve(
 
     ``.lift`` is the `gain_curve`'s percentage found over its percentage tested: NaN in the first row, and
     without events.
+
+    Returns
+    -------
+    DataFrame
+        The `gain_curve`'s ``.n``, ``.n_events`` and ``.percent_tested``, and ``.lift``.
 
     >>> ys.lift_curve(pd.DataFrame({"y": [1, 1, 0], "p": [0.9, 0.4, 0.4]}), "y", "p", event_level=1)
         .n  .n_events  .percent_tested  .lift

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric
 from rfmetrics.engine.call import settle_times
 from rfmetrics.engine.sets import MetricFunction
@@ -67,15 +68,15 @@ def _new_metric(
     return MetricFunction(metric)
 
 
+@documented
 def new_numeric_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
     """Make the frame form of your own regression metric, for sets and groups. Mirrors ``new_numeric_metric()``.
 
-    ``fn(truth, estimate, **options)`` gets the complete rows of one group and returns a number. It gets
-    `case_weights` if any are given. A function whose first parameter is ``data`` is called as R's are: with a
-    frame and its columns' names. If it returns a tidy table, that table's ``.estimator`` is kept, and so is its
-    ``.metric`` unless `name` or a tweak gives another. `direction` is "maximize", "minimize" or "zero".
+    `fn` gets two arrays of numbers, and returns a number. A function whose first parameter is ``data`` is
+    called as R's are: with a frame and its columns' names. If it returns a tidy table, that table's
+    ``.estimator`` is kept, and so is its ``.metric`` unless `name` or a tweak gives another.
 
     >>> def max_error(truth, estimate):
     ...     return abs(truth - estimate).max()
@@ -86,6 +87,7 @@ def new_numeric_metric(
     return _new_metric(NUMERIC, fn, direction, range, name)
 
 
+@documented
 def new_class_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -102,6 +104,7 @@ def new_class_metric(
     return _new_metric(CLASS, fn, direction, range, name)
 
 
+@documented
 def new_prob_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -118,6 +121,7 @@ def new_prob_metric(
     return _new_metric(PROB, fn, direction, range, name)
 
 
+@documented
 def new_ordered_prob_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -135,6 +139,7 @@ def new_ordered_prob_metric(
     return _new_metric(ORDERED_PROB, fn, direction, range, name)
 
 
+@documented
 def new_quantile_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -152,6 +157,7 @@ def new_quantile_metric(
     return _new_metric(QUANTILE, fn, direction, range, name)
 
 
+@documented
 def new_static_survival_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -166,6 +172,7 @@ def new_static_survival_metric(
     return _new_metric(STATIC, fn, direction, range, name)
 
 
+@documented
 def new_linear_pred_survival_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -179,6 +186,7 @@ def new_linear_pred_survival_metric(
     return _new_metric(LINEAR_PRED, fn, direction, range, name)
 
 
+@documented
 def new_dynamic_survival_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:
@@ -199,6 +207,7 @@ def new_dynamic_survival_metric(
     return _new_metric(DYNAMIC, fn, direction, range, name)
 
 
+@documented
 def new_integrated_survival_metric(
     fn: OwnFunction, direction: Direction, range: Range = None, *, name: str | None = None
 ) -> MetricFunction:

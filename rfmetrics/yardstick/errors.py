@@ -65,7 +65,7 @@ def mae(
 ) -> Table:
     """The mean absolute error. Mirrors ``mae()``.
 
-    The mean of |truth - estimate|. NaN without rows.
+    The mean of ``|truth - estimate|``. NaN without rows.
 
     >>> ys.mae(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate
@@ -226,8 +226,8 @@ def mape(
 ) -> Table:
     """The mean absolute percentage error. Mirrors ``mape()``.
 
-    100 x the mean of |(truth - estimate) / truth|. A truth of 0 makes it infinite, or NaN if its estimate
-    is 0 too.
+    100 x the mean of ``|(truth - estimate) / truth|``. A truth of 0 makes it infinite, or NaN if its
+    estimate is 0 too.
 
     >>> ys.mape(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate
@@ -259,8 +259,7 @@ def smape(
 ) -> Table:
     """The symmetric mean absolute percentage error. Mirrors ``smape()``.
 
-    100 x the mean of 2 |truth - estimate| / (|truth| + |estimate|), at most 200. NaN if a row has 0 for
-    both.
+    100 x the mean of ``2 |truth - estimate| / (|truth| + |estimate|)``. NaN if a row has 0 for both.
 
     >>> ys.smape(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate

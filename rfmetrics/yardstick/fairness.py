@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import occurring, recode
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Metric, Options, Plan, Settled, prepare, run
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
@@ -169,12 +170,32 @@ def _groupwise(
     return MetricFunction(metric)
 
 
+@documented
+def _factory_help(by: Name) -> None:
+    """Make a metric of your own that compares the groups of one column."""
+
+
+@documented
 def new_groupwise_metric(
     fn: MetricLike, name: str, aggregate: Callable[[pd.DataFrame], object], direction: Direction = "minimize"
 ) -> Callable[[Name], MetricFunction]:
     """Make a function like `demographic_parity` from a metric or a set. Mirrors ``new_groupwise_metric()``.
 
-    `aggregate` gets the tidy table of `fn` in each level of the compared column, and returns one number.
+    Parameters
+    ----------
+    fn : metric or metric set
+        What to compute in each group of the compared column. A set's metrics must be of one kind.
+    name : str
+        What ``.metric`` shows.
+    aggregate : callable
+        Gets the table of `fn` by group, with the values in ``.estimate``, and returns one number.
+    direction : {"maximize", "minimize", "zero"}
+        Whether the best value is the highest, the lowest or the nearest to 0.
+
+    Returns
+    -------
+    callable
+        Takes the name of the column to compare across, and returns the metric.
 
     >>> worst = ys.new_groupwise_metric(ys.accuracy, "worst", lambda table: table[".estimate"].min())
     >>> worst("Resample")(ys.hpc_cv, "obs", estimate="pred")
@@ -190,21 +211,23 @@ def new_groupwise_metric(
         raise InputError(
             "`name` must be text and `aggregate` a function. Check their order: (fn, name, aggregate)."
         )
-    return partial(
+    factory = partial(
         _groupwise,
         name,
         parts,
         partial(_aggregated, aggregate),
         direction=choice(direction, "direction", DIRECTIONS),
     )
+    factory.__doc__ = _factory_help.__doc__
+    return factory
 
 
 @Metric("demographic_parity", CLASS, "minimize", (0, 1), factory=True).public
 def demographic_parity(by: Name) -> MetricFunction:
     """A metric: the range of `detection_prevalence` over the levels of `by`. Mirrors ``demographic_parity()``.
 
-    0 means that every group is predicted the event equally often. A missing `by` is a group of its own.
-    With more than two classes only the estimator "macro_weighted" means anything; the others are refused.
+    0 means that every group is predicted the event equally often. With more than two classes only the
+    estimator "macro_weighted" means anything; the others are refused.
 
     >>> people = pd.DataFrame({"sex": list("ffmm"), "obs": [1, 0, 1, 0], "pred": [1, 1, 1, 0]})
     >>> ys.demographic_parity("sex")(people, "obs", estimate="pred")

@@ -75,7 +75,7 @@ def huber_loss(
 ) -> Table:
     """Huber's loss. Mirrors ``huber_loss()``.
 
-    The mean of r² / 2 for errors r within `delta`, and of delta (|r| - delta / 2) beyond. NaN without rows.
+    The mean of r² / 2 for errors r within `delta`, and of ``delta (|r| - delta / 2)`` beyond. NaN without rows.
 
     >>> ys.huber_loss(ys.solubility_test, "solubility", "prediction")
           .metric .estimator  .estimate
@@ -152,6 +152,13 @@ def poisson_log_loss(
 
     The mean of log(y!) + mu - y log(mu), with the truth y cut to a whole number and the estimate mu raised
     to at least 1e-15. NaN, with a warning, if a count is negative.
+
+    Parameters
+    ----------
+    truth : column
+        The observed counts.
+    estimate : column
+        The predicted mean counts, not their logarithms.
 
     >>> ys.poisson_log_loss(pd.DataFrame({"count": [2, 7, 1], "mean": [2.1, 5.9, 1.5]}), "count", "mean")
                 .metric .estimator  .estimate

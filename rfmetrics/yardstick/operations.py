@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric
 from rfmetrics.engine.metric import REGISTRY, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
@@ -19,11 +20,21 @@ from rfmetrics.yardstick.prob_areas import ROC_AUC
 from rfmetrics.yardstick.prob_losses import MN_LOG_LOSS
 
 
+@documented
 def metric_set(*metrics: MetricLike) -> MetricSet:
     """One function that computes several metrics, sharing their passes over the rows. Mirrors ``metric_set()``.
 
-    Class and probability metrics go together, `rfmetrics.get_auc` and its kin among them; so do the survival
-    metrics. Name the class column as ``estimate=``. Class metrics come first in the result.
+    Parameters
+    ----------
+    *metrics : metrics or metric sets
+        The functions themselves, one by one. They are all numeric, all of quantiles, all of survival, or all of
+        classes and probabilities, `rfmetrics.get_auc` and its kin among them.
+
+    Returns
+    -------
+    metric set
+        Call it as ``(data, truth, *columns, estimate=...)``, with the probabilities as `columns` and the predicted
+        classes as `estimate`. Class metrics come first in its table. Its ``help()`` lists its options.
 
     >>> ys.metric_set(ys.roc_auc, ys.accuracy)(ys.two_class_example, "truth", "Class1", estimate="predicted")
         .metric .estimator  .estimate
@@ -35,8 +46,20 @@ def metric_set(*metrics: MetricLike) -> MetricSet:
     )
 
 
+@documented
 def get_metrics(type: str | Sequence[str]) -> MetricSet:
     """The set of all of yardstick's metrics of a type, or of several, by name. Mirrors ``get_metrics()``.
+
+    Parameters
+    ----------
+    type : str or list of str
+        "class", "prob", "ordered_prob", "numeric", "quantile", "dynamic_survival", "integrated_survival",
+        "static_survival" or "linear_pred_survival". Several must be able to share a `metric_set`.
+
+    Returns
+    -------
+    metric set
+        Those metrics, in the order of their names.
 
     >>> ys.get_metrics("ordered_prob")
     A metric set, consisting of:
@@ -49,10 +72,23 @@ def get_metrics(type: str | Sequence[str]) -> MetricSet:
     return MetricSet(chosen, as_in_r=True)
 
 
+@documented
 def metric_tweak(name: str, fn: MetricLike, **options: object) -> MetricFunction:
     """A metric under a new name, with some options fixed. Mirrors ``metric_tweak()``.
 
-    `case_weights` may be among them. In a set, the fixed options win over the set's.
+    Parameters
+    ----------
+    name : str
+        What ``.metric`` shows.
+    fn : metric
+        One metric, such as ``ys.f_meas``; not a set.
+    **options
+        The options of `fn` to fix, such as ``beta=2``, or `case_weights`. In a set they win over the set's.
+
+    Returns
+    -------
+    metric
+        Call it as you would `fn`, less those options, or put it in a set.
 
     >>> ys.metric_tweak("f2", ys.f_meas, beta=2)(ys.two_class_example, "truth", "predicted")
       .metric .estimator  .estimate
@@ -84,7 +120,23 @@ def metrics(
     """The usual metrics for the type of `truth`. Mirrors ``metrics()``.
 
     For numbers: `rmse`, `rsq` and `mae`. For classes: `accuracy` and `kap`, and with probability `columns`
-    also `mn_log_loss` and `roc_auc`. `event_level`, which R lacks here, says whose a single column is.
+    also `mn_log_loss` and `roc_auc`.
+
+    Parameters
+    ----------
+    truth : column
+        The observed classes or numbers.
+    estimate : column
+        The predicted classes or numbers.
+    *columns : columns
+        Any predicted probabilities: the event's column for two classes, and otherwise a column for each.
+    event_level : "first", "second" or a label
+        The class that a single probability column is for, by default a factor's first level. R lacks it here.
+
+    Returns
+    -------
+    DataFrame
+        A row for each metric, in each group: ``.metric``, ``.estimator`` and the value ``.estimate``.
 
     >>> ys.metrics(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate

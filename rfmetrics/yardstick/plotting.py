@@ -1,29 +1,44 @@
 """``autoplot``: the way in to `rfmetrics.plots`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from rfmetrics.containers.adapters import frame_of
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.typing import IntoFrame
 from rfmetrics.yardstick.confusion import ConfMat
 
 if TYPE_CHECKING:
+    import numpy as np
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
 
 
+@documented
 def autoplot(
     object: ConfMat | IntoFrame,
     *,
     type: Literal["mosaic", "heatmap"] | None = None,
     ax: "Axes | Sequence[Axes] | None" = None,
-) -> Any:
+) -> "Axes | NDArray[np.object_]":
     """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
 
-    A curve gets a panel for each class and a line for each group; several panels are an array of axes.
-    `threshold_perf` gets a line for each metric or, with groups, a panel. A confusion matrix is drawn as
-    `type` "mosaic" (the default) or "heatmap". `ax` is where to draw.
+    A curve gets a panel for each class and a line for each group. `threshold_perf` gets a line for each
+    metric or, with groups, a panel.
+
+    Parameters
+    ----------
+    object : ConfMat or DataFrame
+        The result of `conf_mat`, of `threshold_perf`, or of a curve function such as `roc_curve`.
+    type : {"mosaic", "heatmap"}
+        How to draw a confusion matrix, by default "mosaic". Not for curves.
+
+    Returns
+    -------
+    Axes or ndarray of Axes
+        What was drawn on: an array if there are several panels. ``.figure.savefig()`` saves the plot.
 
     >>> ys.autoplot(ys.roc_curve(ys.two_class_example, "truth", "Class1")).get_xlabel()
     '1 - specificity'

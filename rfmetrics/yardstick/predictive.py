@@ -252,7 +252,7 @@ def detection_prevalence(
 ) -> Table:
     """The share of rows predicted as the event. Mirrors ``detection_prevalence()``.
 
-    (TP + FP) / N. Undefined without rows.
+    (TP + FP) / N. Undefined without rows. Its direction is R's; the value says nothing of being right.
 
     >>> ys.detection_prevalence(ys.two_class_example, "truth", "predicted")
                     .metric .estimator  .estimate

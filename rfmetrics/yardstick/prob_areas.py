@@ -166,9 +166,17 @@ def roc_auc(
 ) -> Table:
     """The area under the ROC curve. Mirrors ``roc_auc()``.
 
-    The chance that an event outscores a non-event, a tie counting half. With more than two classes the
-    default `estimator` is "hand_till", the mean over pairs of classes; with weights it is "macro". NA, with
-    a warning, if either side is absent; "hand_till" and "macro_weighted" leave absent classes out.
+    The chance that an event outscores a non-event, a tie counting half. Only the order of the scores
+    matters. NA, with a warning, if either side is absent; "hand_till" and "macro_weighted" leave absent
+    classes out.
+
+    Parameters
+    ----------
+    estimator : {"binary", "hand_till", "macro", "macro_weighted"}
+        "binary" is the default for two classes. For more it is "hand_till", the mean over pairs of classes.
+        "macro" averages each class against the rest, and "macro_weighted" does so by class size.
+    case_weights
+        "hand_till" takes none, so with weights the default for more than two classes is "macro".
 
     >>> ys.roc_auc(ys.two_class_example, "truth", "Class1")
        .metric .estimator  .estimate
@@ -205,8 +213,12 @@ def roc_aunp(
 ) -> Table:
     """ROC AUC against the rest, weighted by class size. Mirrors ``roc_aunp()``.
 
-    `roc_auc` with the estimator "macro_weighted", and a column for each class even if there are two. NA,
-    with a warning, if only one class occurs.
+    `roc_auc` with the estimator "macro_weighted". NA, with a warning, if only one class occurs.
+
+    Parameters
+    ----------
+    *columns : columns
+        The predicted probabilities: a column for each class, in level order, even if there are two.
 
     >>> ys.roc_aunp(ys.hpc_cv, "obs", "VF", "F", "M", "L")
         .metric .estimator  .estimate
@@ -237,8 +249,12 @@ def roc_aunu(
 ) -> Table:
     """ROC AUC against the rest, unweighted. Mirrors ``roc_aunu()``.
 
-    `roc_auc` with the estimator "macro", and a column for each class even if there are two. NA, with a
-    warning, if a class is absent.
+    `roc_auc` with the estimator "macro". NA, with a warning, if a class is absent.
+
+    Parameters
+    ----------
+    *columns : columns
+        The predicted probabilities: a column for each class, in level order, even if there are two.
 
     >>> ys.roc_aunu(ys.hpc_cv, "obs", "VF", "F", "M", "L")
         .metric .estimator  .estimate

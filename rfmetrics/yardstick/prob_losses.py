@@ -173,8 +173,13 @@ def mn_log_loss(
 ) -> Table:
     """Log loss. Mirrors ``mn_log_loss()``.
 
-    The mean, or the `sum`, of -log(probability of the true class), with probabilities kept 2.2e-16 away
-    from 0 and 1. The mean is NaN without rows.
+    The mean of -log(probability of the true class), with probabilities kept 2.2e-16 away from 0 and 1.
+    The mean is NaN without rows.
+
+    Parameters
+    ----------
+    sum : bool
+        Whether to add up the rows' losses instead of averaging them.
 
     >>> ys.mn_log_loss(ys.two_class_example, "truth", "Class1")
            .metric .estimator  .estimate
@@ -213,8 +218,13 @@ def classification_cost(
 ) -> Table:
     """The expected cost of a prediction. Mirrors ``classification_cost()``.
 
-    The mean of Σ probability x cost, summed over classes. `costs` is a frame with the columns truth,
-    estimate and cost, in which unlisted pairs cost 0; by default every mistake costs 1. NaN without rows.
+    The mean of Σ probability x cost, summed over classes. NaN without rows.
+
+    Parameters
+    ----------
+    costs : DataFrame
+        The columns "truth", "estimate" and "cost", with a row for each pair of classes that costs something.
+        By default every mistake costs 1.
 
     >>> ys.classification_cost(ys.two_class_example, "truth", "Class1")
                    .metric .estimator  .estimate

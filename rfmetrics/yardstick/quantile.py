@@ -68,10 +68,17 @@ def weighted_interval_score(
 ) -> Table:
     """The weighted interval score (Bracher et al. 2021). Mirrors ``weighted_interval_score()``.
 
-    The mean over rows of twice the mean pinball loss at the `quantile_levels`, by default the estimate's own.
-    `estimate` is a `quantile_pred` column, or maps each level to a column. A quantile that is missing, or was
-    not predicted, is filled in from the row's others ("impute"), left out ("drop"), or makes the row's score
-    missing ("propagate"). Unless `na_rm`, a missing score makes the result NA.
+    The mean over rows of twice the mean pinball loss at the `quantile_levels`.
+
+    Parameters
+    ----------
+    quantile_levels : array-like
+        The levels to score, ascending between 0 and 1. By default those of `estimate`.
+    na_rm : bool
+        Whether to leave out rows whose score is missing. If False, such a row makes the value NA.
+    quantile_estimate_nas : {"impute", "drop", "propagate"}
+        A quantile that is missing is filled in from the row's others, is left out, or makes the row's score
+        missing. "drop" refuses a level that was not predicted at all.
 
     >>> forecasts = pd.DataFrame({"y": [3, 1], "low": [1, 2], "mid": [2, 3], "high": [4, 7]})
     >>> ys.weighted_interval_score(forecasts, "y", {0.25: "low", 0.5: "mid", 0.75: "high"})
@@ -91,7 +98,7 @@ def weighted_interval_score_vec(
     quantile_estimate_nas: Literal["impute", "drop", "propagate"] = "impute",
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """`weighted_interval_score` of numbers and a `quantile_pred`. As in R, `na_rm` is False here.
+    """As in R, `na_rm` is False here, though it is True for a frame.
 
     >>> ys.weighted_interval_score_vec([3, 1], ys.quantile_pred([[1, 2, 4], [2, 3, 7]], [0.25, 0.5, 0.75]))
     1.5

@@ -169,8 +169,17 @@ def mase(
 ) -> Table:
     """The mean absolute scaled error. Mirrors ``mase()``.
 
-    The mean absolute error over `mae_train` or, without it, over the unweighted error of repeating the
-    truth from `m` rows before. Rows must be in time order; no more than `m` of them is an error.
+    The mean absolute error, over that of a naive forecast which repeats an earlier truth. Rows must be in
+    time order.
+
+    Parameters
+    ----------
+    m : int
+        How many rows back the naive forecast looks: 1, or a season such as 12. There must be more rows than that.
+    mae_train : float
+        The naive forecast's mean absolute error on the training set, to divide by instead.
+    case_weights
+        They weigh the model's errors, and not the naive forecast's.
 
     >>> ys.mase(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate
@@ -208,8 +217,12 @@ def rpd(
 ) -> Table:
     """The ratio of performance to deviation. Mirrors ``rpd()``.
 
-    The standard deviation of the truth / RMSE. Weights are reliability weights, not repeated rows. NA for
-    fewer than two rows; infinite for a perfect fit.
+    The standard deviation of the truth / RMSE. NA for fewer than two rows; infinite for a perfect fit.
+
+    Parameters
+    ----------
+    case_weights
+        Their unit matters here: the variance counts their sum as the number of rows.
 
     >>> ys.rpd(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate
@@ -241,8 +254,12 @@ def rpiq(
 ) -> Table:
     """The ratio of performance to interquartile range. Mirrors ``rpiq()``.
 
-    The interquartile range of the truth / RMSE, by quantiles of type 7 or, with weights, of type 4. NA
-    without rows; infinite for a perfect fit.
+    The interquartile range of the truth / RMSE. NA without rows; infinite for a perfect fit.
+
+    Parameters
+    ----------
+    case_weights
+        With them the quartiles are R's type 4, and without them type 7.
 
     >>> ys.rpiq(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate

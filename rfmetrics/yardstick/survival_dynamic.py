@@ -136,11 +136,7 @@ def brier_survival(
     """The Brier score at each evaluation time (Graf et al. 1999). Mirrors ``brier_survival()``.
 
     The mean of weight x S(t)² for an event by t, of weight x (1 - S(t))² for a subject followed beyond t,
-    and of 0 for one censored by t. A missing prediction is dropped at its own time only; NaN if none is left.
-
-    `truth` is a pair of columns (time, status), or a `Surv` column. `columns` is R's column of tables, or
-    a column of probabilities for each of `eval_time`. Those need the training outcomes as `censoring`, from
-    which `censoring_weights` are estimated, or a matrix of your own weights as `weight_censored`.
+    and of 0 for one censored by t. The weights are `censoring_weights`. NaN if no prediction is left.
 
     >>> ys.brier_survival(ys.lung_surv, "surv_obj", ".pred")
               .metric .estimator  .eval_time  .estimate
@@ -164,8 +160,7 @@ def brier_survival_vec(
     censoring: IntoOutcomes | None = None,
     weight_censored: IntoScores | None = None,
 ) -> pd.DataFrame | float:
-    """`brier_survival` of a `Surv` and R's list of tables, or a matrix with a column for each of `eval_time`.
-
+    """
     >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
     >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
     >>> ys.brier_survival_vec(y, survival, eval_time=[2, 4], censoring=y)
@@ -190,8 +185,8 @@ def brier_survival_integrated(
 ) -> Table:
     """The Brier score over all evaluation times. Mirrors ``brier_survival_integrated()``.
 
-    The trapezoid area under `brier_survival`, whose arguments it takes, divided by the last time, not by the
-    span of the times. It needs two times, and is undefined if the score at any of them is.
+    The trapezoid area under `brier_survival`, divided by the last time, not by the span of the times. It
+    needs two times, and is undefined if the score at any of them is.
 
     >>> ys.brier_survival_integrated(ys.lung_surv, "surv_obj", ".pred")
                          .metric .estimator  .estimate
@@ -211,8 +206,7 @@ def brier_survival_integrated_vec(
     censoring: IntoOutcomes | None = None,
     weight_censored: IntoScores | None = None,
 ) -> float:
-    """`brier_survival_integrated` of a `Surv` and R's list of tables, or a matrix.
-
+    """
     >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
     >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
     >>> ys.brier_survival_integrated_vec(y, survival, eval_time=[2, 4], censoring=y)
@@ -236,8 +230,7 @@ def roc_auc_survival(
     """The cumulative/dynamic ROC AUC at each evaluation time. Mirrors ``roc_auc_survival()``.
 
     The weighted share of pairs of an event by t and a subject followed beyond t in which the event has the
-    lower S(t); a tie counts half. NA, with a warning, without such a pair. Missing predictions are dropped
-    at their own time. The arguments are those of `brier_survival`.
+    lower S(t); a tie counts half. NA, with a warning, without such a pair.
 
     >>> ys.roc_auc_survival(ys.lung_surv, "surv_obj", ".pred")
                 .metric .estimator  .eval_time  .estimate
@@ -261,8 +254,7 @@ def roc_auc_survival_vec(
     censoring: IntoOutcomes | None = None,
     weight_censored: IntoScores | None = None,
 ) -> pd.DataFrame | float:
-    """`roc_auc_survival` of a `Surv` and R's list of tables, or a matrix.
-
+    """
     >>> y = ys.Surv([1, 2, 3, 5], [1, 0, 1, 0])
     >>> survival = [[0.3, 0.1], [0.8, 0.6], [0.9, 0.5], [0.7, 0.6]]
     >>> ys.roc_auc_survival_vec(y, survival, eval_time=[2, 4], censoring=y)

@@ -72,8 +72,12 @@ def concordance_survival(
     """Harrell's concordance of a predicted time. Mirrors ``concordance_survival()``.
 
     Among pairs of an event and a subject known to outlast it, the share in which that subject has the larger
-    `estimate`; a tie counts half. Negate a risk score first. A pair weighs the product of its case weights.
-    NaN without a pair. `truth` is a pair of columns (time, status), or a `Surv` column.
+    `estimate`; a tie counts half. NaN without a pair.
+
+    Parameters
+    ----------
+    case_weights
+        A pair weighs the product of its two.
 
     >>> ys.concordance_survival(ys.lung_surv, "surv_obj", ".pred_time")
                     .metric .estimator  .estimate
@@ -86,8 +90,7 @@ def concordance_survival(
 def concordance_survival_vec(
     truth: IntoOutcomes, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """`concordance_survival` of a `Surv` and predicted times.
-
+    """
     >>> ys.concordance_survival_vec(ys.Surv([1, 2, 3, 5], [1, 0, 1, 0]), [2, 4, 1, 6])
     0.75
     """
@@ -106,9 +109,14 @@ def royston_survival(
 ) -> Table:
     """Royston and Sauerbrei's (2004) explained variation R²_D. Mirrors ``royston_survival()``.
 
-    b² / (b² + π²/6), where b is the Cox coefficient of the normal scores of the linear predictor `estimate`,
-    whose sign does not matter. Case weights must be whole. NA for a constant estimate or without events; a
-    perfect ordering has no finite b, and scores near 1 with a warning.
+    b² / (b² + π²/6), where b is the Cox coefficient of the normal scores of the linear predictor, whose sign
+    does not matter. NA for a constant estimate or without events; a perfect ordering has no finite b, and
+    scores near 1 with a warning.
+
+    Parameters
+    ----------
+    case_weights
+        They must be whole numbers.
 
     >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_linear_pred")
                 .metric .estimator  .estimate
@@ -121,8 +129,7 @@ def royston_survival(
 def royston_survival_vec(
     truth: IntoOutcomes, estimate: IntoNumbers, *, na_rm: bool = True, case_weights: IntoNumbers | None = None
 ) -> float:
-    """`royston_survival` of a `Surv` and a linear predictor.
-
+    """
     >>> ys.royston_survival_vec(ys.Surv([1, 2, 3, 3, 5, 6], [1, 0, 1, 0, 1, 0]), [0.5, -0.5, 0.7, 0.1, 0.8, -1])
     0.2547606
     """

@@ -80,8 +80,13 @@ def roc_curve_survival(
 ) -> Table:
     """The curve behind `roc_auc_survival`, at each evaluation time. Mirrors ``roc_curve_survival()``.
 
-    Thresholds ascend from -Inf to Inf, and a survival at or below one predicts the event. Sensitivity is NA
-    before the first event, and specificity once nobody is left. The arguments are those of `brier_survival`.
+    A survival at or below a threshold predicts the event. Sensitivity is NA before the first event, and
+    specificity once nobody is left.
+
+    Returns
+    -------
+    DataFrame
+        ``.threshold``, ascending from -Inf to Inf, ``specificity`` and ``sensitivity``, for each ``.eval_time``.
 
     >>> ys.roc_curve_survival(ys.lung_surv, "surv_obj", ".pred").head(3)
        .threshold  specificity  sensitivity  .eval_time

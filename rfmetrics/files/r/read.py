@@ -3,20 +3,27 @@
 import os
 from typing import Any
 
+from rfmetrics.docstrings import documented
 from rfmetrics.files.r.convert import convert
 from rfmetrics.files.r.parser import naming, parse
 from rfmetrics.rbase.conditions import InputError
 
 
+@documented
 def read_rds(path: str | os.PathLike[str]) -> Any:
-    """The object that R's ``saveRDS()`` wrote to the file at `path`. Mirrors ``readRDS()``.
+    """The object that R's ``saveRDS()`` wrote to a file. Mirrors ``readRDS()``.
 
-    A data frame, or a matrix with column names, becomes a DataFrame; a named list, such as a whole rfsrc object,
-    a dict that also has `r_class` and `attributes`; a factor a Categorical with R's levels; a named vector a
-    Series; any other vector an array. NA stays apart from NaN. A grouped tibble is scored by its groups.
-    Functions, environments, calls and S4 objects become placeholders, and no R code is run.
+    NA stays apart from NaN. A grouped tibble is scored by its groups. Functions, environments, calls and S4
+    objects become placeholders, and no R code is run.
 
-    >>> read_rds("docs/data/forest.rds")["yvar"].categories.tolist()
+    Returns
+    -------
+    object
+        A DataFrame for a data frame or a matrix with column names; a `Forest` for an rfsrc object; a dict that
+        also has `r_class` and `attributes` for any other named list; a Categorical for a factor; a Series for a
+        named vector; an array for any other.
+
+    >>> rf.read_rds("docs/data/forest.rds")["yvar"].categories.tolist()
     ['setosa', 'versicolor', 'virginica']
     """
     node, is_workspace = parse(path)
@@ -26,12 +33,16 @@ def read_rds(path: str | os.PathLike[str]) -> Any:
         return convert(node)
 
 
+@documented
 def read_rdata(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The objects that R's ``save()`` or ``save.image()`` wrote to the file at `path`, by name. Mirrors ``load()``.
+    """The objects that R's ``save()`` or ``save.image()`` wrote to a file. Mirrors ``load()``.
 
-    Each is what `read_rds` would make of it.
+    Returns
+    -------
+    dict
+        Under its name in R, what `read_rds` would make of each object.
 
-    >>> list(read_rdata("docs/data/session.RData"))
+    >>> list(rf.read_rdata("docs/data/session.RData"))
     ['folds', 'fit']
     """
     node, is_workspace = parse(path)
