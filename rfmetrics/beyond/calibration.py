@@ -315,18 +315,39 @@ def calibration_curve(
     case_weights: Name | None = None,
     by: Names | None = None,
 ) -> Table:
-    """The share of events against their mean probability, in `bins` of equal "width" or at each "quantile".
+    """The share of events against their mean predicted probability, bin by bin.
 
     A bin runs from above ``.from`` up to ``.to``, and the first includes both. Equal probabilities share a bin,
-    and empty bins have no row. Quantiles are R's default, within each group, and need all rows in one place.
+    and empty bins have no row. The limits are Wilson's, as in ``prop.test(correct = FALSE)``.
 
-    ``.lower`` and ``.upper`` are Wilson's limits at `level`, as in ``prop.test(correct = FALSE)``. Weights that
-    are a "frequency" repeat rows. With "importance", quantiles count rows, and the limits use Kish's effective
-    size. Whole weights above 1, and any on Dask, need `weights_are`.
+    For outcomes with a time, ``.observed`` is each bin's Aalen-Johansen estimate, with the limits of
+    ``survfit(conf.type = "logit")``; at 0 or 1, Wilson's for the subjects whose fate is known. It is NA, with a
+    warning, if the bin's follow-up ends too soon. This needs all rows in one place.
 
-    With the `truth`, risk, `eval_time` and `cause` of `brier_risk`, ``.observed`` is each bin's Aalen-Johansen
-    estimate, with the limits of ``survfit(conf.type = "logit")``; at 0 or 1, Wilson's for the subjects whose fate
-    is known. It is NA, with a warning, if the bin's follow-up ends too soon. This needs all rows in one place.
+    Parameters
+    ----------
+    truth
+        Or outcomes with a time, as for `brier_risk`.
+    *columns
+        With a time, the predicted risk by `eval_time`, or a forest.
+    bins : int
+        How many bins to make.
+    binning : {"width", "quantile"}
+        Bins of equal width from 0 to 1, or cut at R's default quantiles within each group, which needs all rows in
+        one place.
+    weights_are
+        On Dask it is needed with any weights.
+    eval_time : float
+        For outcomes with a time: the one time that the risks are for.
+    case_weights : column
+        How much each row counts. Frequencies repeat rows; with importances, quantiles count rows and the limits
+        use Kish's effective size.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``.bin``: its ends ``.from`` and ``.to``, its size ``.n`` and ``.n_events``, the mean probability
+        ``.predicted``, and the share ``.observed`` with its limits ``.lower`` and ``.upper``.
 
     >>> curve = rf.calibration_curve(ys.two_class_example, "truth", "Class1", bins=2)
     >>> curve.round(2)

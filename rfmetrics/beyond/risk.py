@@ -112,12 +112,7 @@ def brier_risk(
     """The Brier score of the absolute risk of one cause, at each time. That of ``riskRegression::Score()``.
 
     The mean of (had the `cause` by t - risk)², over G just before an event of any cause by t, or over G(t) for a
-    subject followed beyond t. G is the Kaplan-Meier curve of censoring in the scored rows, of each group and each
-    resample, unless `censoring` gives other outcomes to fit it on. A time past follow-up is refused.
-
-    `truth` is a `Surv` or a pair (time, status). The status is 0 for censored and 1, 2, ... for the causes, or a
-    factor that starts with censoring; with several, name the `cause`. `columns` has a risk for each `eval_time`,
-    or is a forest from `read_rds` or `predict`, whose curves are read as steps. A row that lacks any is dropped.
+    subject followed beyond t, where G is the Kaplan-Meier curve of censoring.
 
     >>> data = pd.DataFrame({"time": [1, 2, 3, 4, 6], "status": [1, 0, 2, 1, 0], "r": [0.8, 0.3, 0.4, 0.3, 0.1]})
     >>> rf.brier_risk(data, ("time", "status"), "r", eval_time=5, cause=1)
@@ -138,8 +133,7 @@ def brier_risk_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> pd.DataFrame | float:
-    """`brier_risk` of outcomes and a matrix, or a forest.
-
+    """
     >>> rf.brier_risk_vec(([1, 2, 3, 4, 6], [1, 0, 2, 1, 0]), [0.8, 0.3, 0.4, 0.3, 0.1], eval_time=5, cause=1)
        .eval_time  .estimate
     0         5.0      0.184
@@ -162,8 +156,7 @@ def ipa_risk(
     """The index of prediction accuracy at each time. That of ``riskRegression::Score(summary = "ipa")``.
 
     1 - `brier_risk` over that of the null model, which gives everyone the Aalen-Johansen estimate of the scored
-    rows; with one cause that is 1 - Kaplan-Meier. NA, with a warning, where the null model makes no error. The
-    arguments are those of `brier_risk`.
+    rows; with one cause that is 1 - Kaplan-Meier. NA, with a warning, where the null model makes no error.
 
     >>> data = pd.DataFrame({"time": [1, 2, 3, 4, 6], "status": [1, 0, 2, 1, 0], "r": [0.8, 0.3, 0.4, 0.3, 0.1]})
     >>> rf.ipa_risk(data, ("time", "status"), "r", eval_time=5, cause=1)
@@ -184,8 +177,7 @@ def ipa_risk_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> pd.DataFrame | float:
-    """`ipa_risk` of outcomes and a matrix, or a forest.
-
+    """
     >>> rf.ipa_risk_vec(([1, 2, 3, 4, 6], [1, 0, 2, 1, 0]), [0.8, 0.3, 0.4, 0.3, 0.1], eval_time=5, cause=1)
        .eval_time  .estimate
     0         5.0   0.260714
@@ -207,9 +199,14 @@ def roc_auc_risk(
 ) -> Table:
     """The ROC AUC of the risk of one cause, at each time. That of ``riskRegression::Score()``.
 
-    The weighted share of pairs in which a subject who had the `cause` by t has a higher risk than one who was
-    followed beyond t or had a competing event; a tie counts half. NA, with a warning, without such a pair. The
-    arguments and weights are those of `brier_risk`, but any score will do, and one column may serve all times.
+    The share of pairs in which a subject who had the `cause` by t has a higher risk than one who was followed
+    beyond t or had a competing event; a tie counts half. The weights are those of `brier_risk`. NA, with a
+    warning, without such a pair.
+
+    Parameters
+    ----------
+    *columns
+        Here any score will do, and one column may serve all times.
 
     >>> data = pd.DataFrame({"time": [1, 2, 3, 4, 6], "status": [1, 0, 2, 1, 0], "r": [0.8, 0.3, 0.4, 0.3, 0.1]})
     >>> rf.roc_auc_risk(data, ("time", "status"), "r", eval_time=5, cause=1)
@@ -230,8 +227,7 @@ def roc_auc_risk_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> pd.DataFrame | float:
-    """`roc_auc_risk` of outcomes and a matrix, or a forest.
-
+    """
     >>> rf.roc_auc_risk_vec(([1, 2, 3, 4, 6], [1, 0, 2, 1, 0]), [0.8, 0.3, 0.4, 0.3, 0.1], eval_time=5, cause=1)
        .eval_time  .estimate
     0         5.0   0.714286

@@ -63,10 +63,19 @@ def uno_concordance(
 ) -> Table:
     """Uno's concordance of a risk score. That of ``survival::concordance(timewt = "n/G2", reverse = TRUE)``.
 
-    Among pairs of an event at or before `tau` and a subject known to outlast it, the share in which the event has
-    the higher `estimate`; a tie counts half. A pair weighs the product of its case weights over G² just before the
-    event, where G is the Kaplan-Meier curve of censoring in the scored rows. With `strata`, each has its own pairs
-    and its own G, and the pairs are added up. NA, with a warning, without a pair.
+    Among pairs of an event and a subject known to outlast it, the share in which the event has the higher
+    `estimate`; a tie counts half. A pair weighs 1/G² just before the event, where G is the Kaplan-Meier curve of
+    censoring in the scored rows. NA, with a warning, without a pair.
+
+    Parameters
+    ----------
+    tau : float
+        Only events at or before this time count. By default all do.
+    strata : column
+        Each subject's stratum; a frame may have several such columns. A stratum has its own pairs and its own G,
+        and the pairs are added up.
+    case_weights
+        A pair weighs the product of its two.
 
     >>> data = pd.DataFrame({"time": [1, 2, 3, 4, 6], "status": [1, 0, 1, 1, 0], "r": [0.8, 0.3, 0.2, 0.3, 0.1]})
     >>> rf.uno_concordance(data, ("time", "status"), "r", tau=5)
@@ -86,8 +95,7 @@ def uno_concordance_vec(
     na_rm: bool = True,
     case_weights: IntoNumbers | None = None,
 ) -> float:
-    """`uno_concordance` of a `Surv` and risk scores. `strata` has each subject's.
-
+    """
     >>> rf.uno_concordance_vec(ys.Surv([1, 2, 3, 4, 6], [1, 0, 1, 1, 0]), [0.8, 0.3, 0.2, 0.3, 0.1], tau=5)
     0.8095238
     """

@@ -75,6 +75,8 @@ prevalence : float
     the data. With more than two classes, this one number serves for each.
 beta : float
     How many times more recall matters than precision in the F measure. 1 gives F1.
+cause : int or label
+    Which event the risks are for, by its status or its name. Needed if events compete.
 level : float
     The confidence level of the intervals, between 0 and 1.
 metric : metric or metric set
@@ -196,6 +198,18 @@ estimate : column
     "risk_survival": """
 estimate : column
     The risk scores: higher means an earlier event.
+""",
+    "absolute_risk": """
+truth : outcomes
+    Each subject's follow-up time and status: 0 for censored and 1, 2, ... for the causes, or a factor whose
+    first level is censoring.
+*columns : columns
+    The predicted probability of having had the `cause`: a column for each `eval_time`. Or a forest from
+    `read_rds` or `predict`, whose curves are read as steps.
+eval_time : float or array-like
+    The times at which to score. One past the end of follow-up is refused.
+censoring : Surv, or a pair (time, status)
+    Outcomes to estimate the censoring weights from. By default the scored rows, of each group and resample.
 """,
     # What metric_set() and its kin return.
     "set": """

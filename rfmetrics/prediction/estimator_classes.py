@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from rfmetrics.containers.adapters import column_of, frame_of
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import StepFunction
 from rfmetrics.prediction.errors import concordance_errors
@@ -27,8 +28,24 @@ class _Frozen(BaseEstimator):  # type: ignore[misc]  # scikit-learn is untyped
         self.model, self.target, self.n_features_in_ = model, target, len(model.predictors)
         self.feature_names_in_ = np.array([x.name for x in model.predictors], object)
 
+    @documented
     def fit(self, X: Features | None = None, y: object = None, **params: object) -> Self:
-        """Changes nothing: the forest was grown in R."""
+        """Changes nothing: the forest was grown in R.
+
+        Parameters
+        ----------
+        X : object
+            Ignored.
+        y : object
+            Ignored.
+        **params
+            Ignored.
+
+        Returns
+        -------
+        estimator
+            This same one.
+        """
         return self
 
     def __sklearn_clone__(self) -> Self:
@@ -61,7 +78,15 @@ class _Frozen(BaseEstimator):  # type: ignore[misc]  # scikit-learn is untyped
 
 
 class ForestRegressor(RegressorMixin, _Frozen):  # type: ignore[misc]
+    @documented
     def predict(self, X: Features) -> Array:
+        """The forest's predictions.
+
+        Returns
+        -------
+        ndarray
+            A number for each row; NaN if it lacks a predictor.
+        """
         return self._values(X)[:, 0]
 
 
@@ -71,11 +96,27 @@ class ForestClassifier(ClassifierMixin, _Frozen):  # type: ignore[misc]
         """Sorted, as scikit-learn's own metrics assume."""
         return np.sort(np.array(self.model.responses[self.target].levels, object))
 
+    @documented
     def predict_proba(self, X: Features) -> Array:
+        """The forest's probabilities.
+
+        Returns
+        -------
+        ndarray
+            A row for each row of `X`, and a column for each of ``classes_``.
+        """
         levels = self.model.responses[self.target].levels
         return self._values(X)[:, list(map(levels.index, self.classes_))]
 
+    @documented
     def predict(self, X: Features) -> Array:
+        """The forest's predicted classes.
+
+        Returns
+        -------
+        ndarray
+            A label for each row; None if it lacks a predictor.
+        """
         response = self.model.responses[self.target]
         codes = self.model.classes(self._values(X), response).codes
         return np.asarray(np.array([*response.levels, None], object)[codes])
@@ -84,31 +125,69 @@ class ForestClassifier(ClassifierMixin, _Frozen):  # type: ignore[misc]
 class ForestRisk(RegressorMixin, _Frozen):  # type: ignore[misc]
     _predict_risk_score = True  # as scikit-survival's models say it
 
+    @documented
     def predict(self, X: Features) -> Array:
-        """Mortality, or the years lost to one of several events."""
+        """Mortality, or the years lost to one of several events.
+
+        Returns
+        -------
+        ndarray
+            A risk for each row: higher means an earlier event.
+        """
         return self._averages(X).values[:, self.target]
 
     @property
     def unique_times_(self) -> Array:
         return self.model.times
 
+    @documented
     def score(self, X: Features, y: IntoOutcomes) -> float:
-        """The concordance: 1 less `get_cindex`."""
+        """How well the predicted risks order the outcomes.
+
+        Parameters
+        ----------
+        y : Surv, a pair (time, status), or scikit-survival's array
+            The observed outcomes.
+
+        Returns
+        -------
+        float
+            The concordance: 1 less `get_cindex`, so higher is better.
+        """
         time, status = any_outcomes(y, "y").array.T
         return float(1 - concordance_errors(time, status, self._averages(X).values, None)[self.target])
 
 
 class ForestCompetingRisks(ForestRisk):
+    @documented
     def predict_cif(self, X: Features) -> Array:
-        """Cumulative incidence, by row, by each of `unique_times_` and by event."""
+        """The cumulative incidence of each event.
+
+        Returns
+        -------
+        ndarray, 3-D
+            By row, by each of ``unique_times_`` and by event.
+        """
         curves = self._averages(X, None).curves
         assert curves is not None
         return curves[:, 1].transpose(0, 2, 1)
 
 
 class ForestSurvival(ForestRisk):
+    @documented
     def predict_survival_function(self, X: Features, return_array: bool = False) -> Array:
-        """A step function for each row, or a matrix with a column for each of `unique_times_`."""
+        """The forest's survival curves.
+
+        Parameters
+        ----------
+        return_array : bool
+            Whether to give a matrix instead of functions.
+
+        Returns
+        -------
+        ndarray
+            A step function of time for each row, or a matrix with a column for each of ``unique_times_``.
+        """
         curves = self._averages(X, None).curves
         assert curves is not None
         survival = curves[:, 1, 0]

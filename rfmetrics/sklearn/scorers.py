@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from rfmetrics.containers.frame import ColumnFrame
+from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric, Options
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
@@ -72,6 +73,7 @@ class Scorer:
         return [(metric, {**own, **levels, **metric.presets}) for metric, own in metrics.members(options)]
 
     @never_differs
+    @documented
     def __call__(
         self,
         model: Model,
@@ -79,6 +81,24 @@ class Scorer:
         y: IntoLabels | IntoNumbers | IntoOutcomes,
         sample_weight: IntoNumbers | None = None,
     ) -> float | dict[str, float]:
+        """Score a model's predictions.
+
+        Parameters
+        ----------
+        model : fitted estimator
+            The model to predict with.
+        X : DataFrame or array-like
+            The predictors. Any column that a metric names, as a fairness metric does, is one of these.
+        y : array-like
+            The observed classes, numbers or survival outcomes. A factor's first level is the event, as in R.
+        sample_weight : array-like
+            The metric's case weights.
+
+        Returns
+        -------
+        float or dict
+            The score, signed so that greater is better. For a set, each member's under its name.
+        """
         members = self._members()
         try:
             folds = [_fold(metric, options, X, sample_weight) for metric, options in members]
@@ -134,12 +154,32 @@ class Scorer:
         # No warning: the lowest threshold always predicts one class.
         return worst_score(metric) if np.isnan(value) else value
 
+    @documented
     def set_score_request(self, *, sample_weight: bool | str | None) -> "Scorer":
-        """With scikit-learn's metadata routing: whether to take the weights, or under which name."""
+        """Say what this scorer wants of scikit-learn's metadata routing.
+
+        Parameters
+        ----------
+        sample_weight : bool, str or None
+            Whether to take the weights, or the name under which they are passed. None makes passing them an error.
+
+        Returns
+        -------
+        Scorer
+            This same scorer.
+        """
         self._weights_request = sample_weight
         return self
 
+    @documented
     def get_metadata_routing(self) -> "MetadataRequest":
+        """What `set_score_request` asked for. scikit-learn calls this.
+
+        Returns
+        -------
+        MetadataRequest
+            The request for ``sample_weight``.
+        """
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=repr(self))
@@ -302,26 +342,35 @@ def _class_score(
         raise refusal from cause
 
 
+@documented
 def scorer(metric: MetricLike, *, predicts: Predicts | None = None, **options: object) -> Scorer:
     """A metric as a scikit-learn scorer, for ``scoring=``. A metric set gives a score for each member.
 
-    Greater is better: a metric to minimise is negated, and one whose best is zero becomes -|value|. A model
+    Greater is better: a metric to minimise is negated, and one whose best is zero becomes ``-abs(value)``. A model
     whose value is undefined, or that leaves a row without a prediction, gets the worst score in the metric's range.
+    The column that a fairness metric compares across is one of ``X``.
 
-    `options` go to the metric. If `y` is a factor its first level is the event, as in R; with plain labels,
-    a metric that depends on the event needs ``event_level=``. Sample weights are case weights. The column
-    that a fairness metric compares across is one of `X`. A quantile metric needs ``quantile_levels=``, the level
-    of each column that the model predicts.
+    Metrics of survival curves call the model's ``predict_survival_function``. Those of absolute risks call
+    ``predict_cif`` if events compete, as a forest from `as_estimator` has. Other survival metrics call ``predict``.
 
-    Metrics of survival curves call ``predict_survival_function``, and need ``eval_time=`` and ``censoring=``.
-    Those of absolute risks need only ``eval_time=``; with competing events they call ``predict_cif``, as a forest
-    from `as_estimator` has. The others call ``predict``.
-    scikit-survival's models say whether that is a "risk" or a "time"; `predicts` says so
-    for any other, of which only `get_cindex` assumes a risk.
+    Parameters
+    ----------
+    predicts : {"risk", "time"}
+        What a survival model's ``predict`` gives, if it does not say so as scikit-survival's do. Without either,
+        only `get_cindex` assumes a risk.
+    **options
+        The metric's own. With plain labels, one that depends on the event needs ``event_level=``. Quantile metrics
+        need ``quantile_levels=``, the level of each column predicted. Survival curves need ``eval_time=`` and
+        ``censoring=``, and absolute risks ``eval_time=``.
+
+    Returns
+    -------
+    callable
+        scikit-learn calls it as ``(model, X, y, sample_weight=None)``. It gives a float, or a dict for a set.
 
     >>> from sklearn.dummy import DummyClassifier
     >>> X, y = np.zeros((4, 1)), ["no", "no", "no", "yes"]
-    >>> scorer(ys.brier_class)(DummyClassifier().fit(X, y), X, y)
+    >>> rf.scorer(ys.brier_class)(DummyClassifier().fit(X, y), X, y)
     -0.1875
     """
     return Scorer(metric, options, predicts)
