@@ -73,7 +73,7 @@ def uno_concordance(
         Only events at or before this time count. By default all do.
     strata : column
         Each subject's stratum; a frame may have several such columns. A stratum has its own pairs and its own G,
-        and the pairs are added up.
+        and the pairs are added up. For `bootstrap` and `compare`, fix it with `metric_tweak`.
     case_weights
         A pair weighs the product of its two.
 

@@ -17,6 +17,8 @@ from rfmetrics.docstrings.glossary import COUNTS, EXAMPLE_FILES, IMPORTS, TOPICS
 Function = TypeVar("Function", bound=Callable[..., object])
 #: Under each name, a type and the indented lines of its description. The result is under "return".
 Entries: TypeAlias = Mapping[str, tuple[str, str]]
+# They default to None only for the sake of a confusion table, or of a set that scores no classes.
+_NEEDED = ("truth", "estimate")
 
 
 class Parts(NamedTuple):
@@ -91,7 +93,7 @@ def parameters(defaults: Mapping[str, object], entries: Entries, vector: bool = 
             type, lines = entries[name]
             if type in TYPES:
                 type = TYPES[type][vector]
-            if default is not Parameter.empty:
+            if default is not Parameter.empty and name not in _NEEDED:
                 type += ", optional" if default is None else f", default {default!r}".replace("'", '"')
             yield f"{name} : {type}\n{lines}" if type else f"{name}\n{lines}"
 

@@ -45,7 +45,7 @@ weight_censored : array-like, 2-D
     Censoring weights of your own: a row for each subject and a column for each `eval_time`.
 na_rm : bool
     Whether to leave out what is missing; a missing prediction is left out at its own time only.
-    If False, a missing value gives NA.
+    If False, a missing prediction gives NA at its time, and a missing outcome a single NA in all.
 case_weights
     They multiply the censoring weights.
 """
@@ -106,7 +106,7 @@ return : DataFrame
 """,
     "vector": """
 return : float
-    The value. R's NA shows as ``nan``; `is_nan` tells it from NaN.
+    The value. R's NA shows as ``nan``; `rf.is_nan` tells it from NaN.
 """,
     "over time frame": """
 return : DataFrame
@@ -139,14 +139,14 @@ event_level : "first", "second" or a label
 """,
     "two classes": """
 truth : column
-    The observed classes, of which there are two: a factor (see `factor`) or plain labels.
+    The observed classes, of which there are two: a factor (see `rf.factor`) or plain labels.
 *columns : columns
     The predicted probability of the event, as one column. Plain labels may have both classes' columns.
 """,
     # Its family, and its kind.
     "classification": """
 truth : column
-    The observed classes: a factor (see `factor`), or plain labels such as text or 0 and 1.
+    The observed classes: a factor (see `rf.factor`), or plain labels such as text or 0 and 1.
 """,
     "class": """
 estimate : column
@@ -207,7 +207,7 @@ truth : outcomes
     The predicted probability of having had the `cause`: a column for each `eval_time`. Or a forest from
     `read_rds` or `predict`, whose curves are read as steps.
 eval_time : float or array-like
-    The times at which to score. One past the end of follow-up is refused.
+    The times at which to score. They must be given, and lie before the end of follow-up.
 censoring : Surv, or a pair (time, status)
     Outcomes to estimate the censoring weights from. By default the scored rows, of each group and resample.
 """,
@@ -234,6 +234,9 @@ estimate
     "made at run time": """
 estimator : str
     How to average over more than two classes: "macro", "macro_weighted" or "micro", if the metric has it.
+event_level : "first", "second" or a label
+    Which of two classes is the event, the "positive" one. By default a factor's first level, as in R.
+    Plain labels need it wherever the value depends on it.
 """,
     # Modules.
     "files.r.read": """
@@ -263,7 +266,7 @@ return : bool or ndarray of bool
 """,
     "rfsrc.classes": """
 y : array-like
-    The observed classes: a factor (see `factor`) or plain labels.
+    The observed classes: a factor (see `rf.factor`) or plain labels.
 """,
     "rfsrc.imbalanced": """
 obj : array-like or Forest
@@ -288,7 +291,7 @@ yhat : array-like, 1-D or 2-D
 """,
     "rfsrc.probabilities": """
 y : array-like
-    The observed classes: a factor (see `factor`) or plain labels.
+    The observed classes: a factor (see `rf.factor`) or plain labels.
 prob : array-like, 2-D
     The predicted probabilities: a row for each case and a column for each class, in level order.
 """,

@@ -1,7 +1,7 @@
 """What ``help()`` shows for a metric's functions, and for sets and their kin, which are made at run time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from inspect import Parameter, unwrap
+from inspect import unwrap
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from rfmetrics.docstrings.compose import (
@@ -104,7 +104,9 @@ def _member(metric: "Metric") -> str:
         f", with ``{name}={repr(value) if isinstance(value, str | int | float | None) else '...'}``"
         for name, value in metric.presets.items()
     )
-    return f"- ``{metric.name}``{across}{fixed}. {_scale(metric)}"
+    origin = getattr(metric.function, "__name__", metric.name)
+    renamed = "" if origin == metric.name else f" is ``{origin}``"
+    return f"- ``{metric.name}``{renamed}{across}{fixed}. {_scale(metric)}"
 
 
 def _further_columns(metrics: Sequence["Metric"]) -> Iterator[str]:
@@ -125,18 +127,17 @@ class _CallHelp:
     def __get__(self, instance: Any, owner: type) -> str:
         if instance is None:
             return self.of_class
-        metrics, defaults = (
-            getattr(instance, "metric_set", instance).metrics,
-            defaults_of(unwrap(owner.__call__)),
-        )
-        shared = {**glossary("any", "set"), **_together(metrics)}
-        entries = {**shared, **parts_of(owner.__call__.__doc__ or "").entries}
+        metrics, call = getattr(instance, "metric_set", instance).metrics, unwrap(owner.__call__)
+        defaults, plain = defaults_of(call), glossary("any", "set")
+        shared = {**plain, **_together(metrics)}
+        # As an argument, `strata` is the resampling's, whatever option a member has.
+        entries = {**shared, "strata": plain["strata"], **parts_of(call.__doc__ or "").entries}
         options = {k: x for m in metrics for k, x in m.options.items() if k not in {*m.presets, *defaults}}
         if not options:
             entries["**options"] = "", "    There are none to set."
-        usage = ", ".join(name if x is Parameter.empty else f"{name}={x}" for name, x in defaults.items())
+        usage = ", ".join(list(defaults)[: call.__code__.co_argcount - 1 + ("*columns" in defaults)])
         return (
-            f"{self.of_class.splitlines()[0]}\n\nCall it with ``({usage})``.\n\n"
+            f"{self.of_class.splitlines()[0]}\n\nCall it with ``({usage}, ...)``, and name the other arguments.\n\n"
             + "\n".join(map(_member, metrics))
             + section("Parameters", parameters(defaults, entries))
             + section("Returns", [*entries["return"], *_further_columns(metrics)])

@@ -108,7 +108,7 @@ def get_confusion(y: IntoLabels, class_or_prob: IntoLabels | IntoScores) -> pd.D
     Parameters
     ----------
     class_or_prob : array-like, 1-D or 2-D
-        The predicted classes, or a column of probabilities named after each class, for `get_bayes_rule` to assign.
+        The predicted classes, or a column of probabilities for each class, for `get_bayes_rule` to assign.
 
     Returns
     -------

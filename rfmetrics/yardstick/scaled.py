@@ -222,7 +222,7 @@ def rpd(
     Parameters
     ----------
     case_weights
-        Their unit matters here: the variance counts their sum as the number of rows.
+        They are reliability weights, not repeated rows.
 
     >>> ys.rpd(ys.solubility_test, "solubility", "prediction")
       .metric .estimator  .estimate

@@ -115,8 +115,8 @@ def royston_survival(
 
     Parameters
     ----------
-    case_weights
-        They must be whole numbers.
+    case_weights : column
+        How much each row counts, in whole numbers. By default all count alike.
 
     >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_linear_pred")
                 .metric .estimator  .estimate

@@ -83,6 +83,11 @@ def roc_curve_survival(
     A survival at or below a threshold predicts the event. Sensitivity is NA before the first event, and
     specificity once nobody is left.
 
+    Parameters
+    ----------
+    na_rm : bool
+        Whether to leave out subjects with a missing outcome. If False, one is an error.
+
     Returns
     -------
     DataFrame
