@@ -1,5 +1,7 @@
 """NPEL.Classification's ``classAcc``."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Mapping, Sequence

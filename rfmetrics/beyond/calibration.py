@@ -1,5 +1,7 @@
 """Whether probabilities come true as often as they say."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from functools import partial
 from typing import Literal, get_args

@@ -1,5 +1,7 @@
 """The G-mean, by which randomForestSRC judges a model of imbalanced classes."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Call, score_frame, score_vectors

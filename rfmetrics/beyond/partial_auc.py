@@ -1,5 +1,7 @@
 """The area under a part of the ROC curve."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TypeAlias
 

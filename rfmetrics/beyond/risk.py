@@ -1,5 +1,7 @@
 """Absolute risks of one cause over time, with or without competing events, as riskRegression scores them."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 
 import numpy as np

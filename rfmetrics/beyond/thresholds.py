@@ -1,5 +1,7 @@
 """What follows from calling the event at each of many thresholds."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,5 +1,7 @@
 """Uno's concordance, which does not depend on how the subjects were censored."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.containers.frame import ColumnFrame

@@ -1,5 +1,7 @@
 """Map accuracy and class areas from a stratified sample (Olofsson et al. 2014; Stehman 2014)."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 

@@ -1,5 +1,7 @@
 """A metric for each class against the rest."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import partial
 

@@ -1,5 +1,7 @@
 """Models on the same rows: their differences in any metric, with paired bootstrap intervals and p-values."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping, Sequence
 from functools import reduce
 

@@ -1,5 +1,7 @@
 """DeLong's variance of the ROC AUC, from one sort of each model's scores."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal, get_args

@@ -1,5 +1,7 @@
 """Bootstrap intervals for any metric."""
 
+from __future__ import annotations
+
 from typing import overload
 
 import pandas as pd

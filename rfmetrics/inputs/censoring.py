@@ -1,5 +1,7 @@
 """Censoring weights, by tidymodels' convention and by randomForestSRC's, and the times that they are for."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Declaring classes: R's ``factor()``, and rasters of class codes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from typing import Any

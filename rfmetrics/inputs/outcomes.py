@@ -1,5 +1,7 @@
 """Right-censored outcomes: a time and a status for each subject."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeGuard

@@ -1,5 +1,7 @@
 """Predicted quantiles with their levels."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np

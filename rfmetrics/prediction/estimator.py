@@ -1,5 +1,7 @@
 """An R forest as a fitted scikit-learn estimator."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from rfmetrics.docstrings import documented
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 @documented
 def as_estimator(
     object: ForestResult, *, m_target: str | None = None, target: int | None = None
-) -> "ForestClassifier | ForestRegressor | ForestRisk":
+) -> ForestClassifier | ForestRegressor | ForestRisk:
     """A forest that R grew, as a fitted scikit-learn estimator. It holds none of the training rows.
 
     A row with a missing predictor gets NaN, or the class None. ``fit`` changes nothing.

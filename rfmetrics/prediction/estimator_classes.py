@@ -1,5 +1,7 @@
 """scikit-learn's interface to each kind of forest."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

@@ -1,5 +1,7 @@
 """R's ``predict()`` on a forest, in the shape of its result."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, get_args, overload
 
@@ -33,7 +35,7 @@ PerfType = Literal["misclass", "brier", "gmean", "none"]
 
 
 @overload
-def predict(object: ForestResult, newdata: OnDask) -> "dd.DataFrame": ...
+def predict(object: ForestResult, newdata: OnDask) -> dd.DataFrame: ...
 @overload
 def predict(
     object: ForestResult,
@@ -49,7 +51,7 @@ def predict(
     *,
     na_action: NaAction = "na.omit",
     perf_type: PerfType | None = None,
-) -> "Forest | dd.DataFrame":
+) -> Forest | dd.DataFrame:
     """Run a forest that R grew on new rows. Mirrors ``predict.rfsrc()``.
 
     Ties in ``class`` follow `set_seed`.
@@ -190,7 +192,7 @@ def _by_tree(model: Model, final: Array, names: Sequence[str] = ()) -> Array | p
 
 
 def _error(
-    model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical", perf_type: str
+    model: Model, y: Variable, values: Array, observed: Array | pd.Categorical, perf_type: str
 ) -> Array | pd.DataFrame:
     if not y.levels:
         return _by_tree(model, np.array([mse_vec(observed, values[:, 0])]))
@@ -202,7 +204,7 @@ def _of_response(
     y: Variable,
     values: Array,
     index: pd.Index | None,
-    observed: "Array | pd.Categorical | None",
+    observed: Array | pd.Categorical | None,
     perf_type: str,
 ) -> dict[str, object]:
     """The table has the rows' `index`, as pandas would otherwise align it by 0, 1, 2, ..."""

@@ -1,5 +1,7 @@
 """R's ``NA``, kept apart from ``NaN`` by its payload."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, TypeAlias, overload
 

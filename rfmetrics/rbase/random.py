@@ -1,5 +1,7 @@
 """R's default random numbers: its seeding of the Mersenne Twister and its rejection sampling."""
 
+from __future__ import annotations
+
 import threading
 from numbers import Integral
 from typing import Any
@@ -14,7 +16,7 @@ _STATE_WORDS = 624
 _DISCARDED_WORDS = 51  # 50 rounds of scrambling, and one word that R overwrites with the position
 
 _lock = threading.Lock()
-_seeded: "np.random.MT19937 | None" = None
+_seeded: np.random.MT19937 | None = None
 
 
 @documented
@@ -67,7 +69,7 @@ def sample_each(sizes: NDArray[Any]) -> NDArray[np.intp]:
     return np.random.default_rng().integers(sizes, dtype=np.intp)
 
 
-def _generator(seed: int) -> "np.random.MT19937":
+def _generator(seed: int) -> np.random.MT19937:
     words = []
     for _ in range(_DISCARDED_WORDS + _STATE_WORDS):
         seed = (69069 * seed + 1) & 0xFFFFFFFF
@@ -75,13 +77,13 @@ def _generator(seed: int) -> "np.random.MT19937":
     return _at(np.array(words[_DISCARDED_WORDS:]), _STATE_WORDS)
 
 
-def _at(words: NDArray[Any], position: int) -> "np.random.MT19937":
+def _at(words: NDArray[Any], position: int) -> np.random.MT19937:
     generator = np.random.MT19937()
     generator.state = {"bit_generator": "MT19937", "state": {"key": words.astype(np.uint32), "pos": position}}
     return generator
 
 
-def _rejection_sample(generator: "np.random.MT19937", sizes: NDArray[Any]) -> NDArray[np.intp]:
+def _rejection_sample(generator: np.random.MT19937, sizes: NDArray[Any]) -> NDArray[np.intp]:
     masks = 2 ** np.ceil(np.log2(sizes)).astype(np.intp) - 1
     if np.array_equal(masks + 1, sizes):  # powers of two never reject a draw
         return np.asarray((generator.random_raw(len(sizes)) >> 16).astype(np.intp) & masks)

@@ -1,5 +1,7 @@
 """Assigning classes, and counting the mistakes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 

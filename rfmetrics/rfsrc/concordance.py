@@ -1,5 +1,7 @@
 """Harrell's concordance as an error rate, with competing risks."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.containers.adapters import column_of

@@ -1,5 +1,7 @@
 """Two classes, one of them rare."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args

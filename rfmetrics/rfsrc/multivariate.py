@@ -1,5 +1,7 @@
 """What a forest stores about each of its responses, gathered. Nothing is scored here."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -94,7 +96,7 @@ def _unless_empty(found: Mapping[str, object]) -> Record | None:
 @documented
 def get_mv_error(
     obj: ForestResult, standardize: bool = False, pretty: bool = True, block: bool = False
-) -> "pd.Series[float] | Record | None":
+) -> pd.Series[float] | Record | None:
     """The error that the forest stores for each response. Mirrors ``get.mv.error()``.
 
     Parameters

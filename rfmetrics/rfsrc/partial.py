@@ -1,5 +1,7 @@
 """Partial effects that R's ``partial()`` computed, ready to plot."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The precision-recall curve and its area, interpolated as Davis and Goadrich (2006) describe."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 

@@ -1,5 +1,7 @@
 """AUC, Brier score and log loss."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, overload
 
@@ -177,7 +179,7 @@ class _Logs(NamedTuple):
     sums: Sums
     negative: Values
 
-    def merge(self, other: "_Logs") -> "_Logs":
+    def merge(self, other: _Logs) -> _Logs:
         return _Logs(self.sums.merge(other.sums), self.negative + other.negative)
 
 

@@ -1,5 +1,7 @@
 """A quantile forest's predictions, and their scores."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -236,7 +238,7 @@ def get_pinball_error(
     subset: slice | IntoNumbers | None = None,
     m_target: str | Sequence[str] | None = None,
     pretty: bool = True,
-) -> "pd.Series[float] | Record":
+) -> pd.Series[float] | Record:
     """The pinball loss of the predicted quantiles at each level. Mirrors ``get.pinball.error()``.
 
     The mean of u (tau - I(u < 0)), with u the outcome less its quantile, over the rows with finite values.
@@ -271,7 +273,7 @@ def get_pinball_error(
         shifted = _from_residuals(o, one, level)
         return interpolated(one, level) if shifted is None else shifted
 
-    def compute(one: Distributions) -> "pd.Series[float]":
+    def compute(one: Distributions) -> pd.Series[float]:
         losses = [pinball_loss(one, at(one, level), level, subset) for level in levels]
         return pd.Series(np.array(losses), [f"tau={level_name(level)}" for level in levels])
 

@@ -1,5 +1,7 @@
 """A survival forest's Brier score and AUC over time."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -276,7 +278,7 @@ def plotBrierAUC(
     conf_int: bool | float = True,
     plots: str | Sequence[str] = ("brier", "auct"),
     show_plots: bool = True,
-    ax: "Axes | Sequence[Axes] | None" = None,
+    ax: Axes | Sequence[Axes] | None = None,
     *,
     brier_null: bool = True,
 ) -> Record:

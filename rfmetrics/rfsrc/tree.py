@@ -1,5 +1,7 @@
 """One tree of a saved forest."""
 
+from __future__ import annotations
+
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np

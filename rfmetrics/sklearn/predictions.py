@@ -1,5 +1,7 @@
 """What a fitted model predicts, under the names of R's forest."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

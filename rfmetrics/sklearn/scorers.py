@@ -1,5 +1,7 @@
 """Our metrics as scikit-learn's scorers."""
 
+from __future__ import annotations
+
 import warnings
 from typing import TYPE_CHECKING, get_args
 
@@ -155,7 +157,7 @@ class Scorer:
         return worst_score(metric) if np.isnan(value) else value
 
     @documented
-    def set_score_request(self, *, sample_weight: bool | str | None) -> "Scorer":
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Scorer:
         """Say what this scorer wants of scikit-learn's metadata routing.
 
         Parameters
@@ -172,7 +174,7 @@ class Scorer:
         return self
 
     @documented
-    def get_metadata_routing(self) -> "MetadataRequest":
+    def get_metadata_routing(self) -> MetadataRequest:
         """What `set_score_request` asked for. scikit-learn calls this.
 
         Returns

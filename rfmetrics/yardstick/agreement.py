@@ -1,5 +1,7 @@
 """Class metrics of the whole confusion table."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The confusion matrix."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -115,7 +117,7 @@ def conf_mat(
     dnn: _Titles = _TITLES,
     case_weights: Name | None = None,
     by: Names | None = None,
-) -> "ConfMat | Table":
+) -> ConfMat | Table:
     """Predicted against true classes. Mirrors ``conf_mat()``.
 
     Rows with a missing label are left out.

@@ -1,5 +1,7 @@
 """Regression metrics of association."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """ROC, precision-recall, gain and lift curves."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Users' own functions as metrics."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Sequence
 from functools import partial

@@ -1,5 +1,7 @@
 """Regression metrics that average the error, truth - estimate."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors

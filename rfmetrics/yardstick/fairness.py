@@ -1,5 +1,7 @@
 """Metrics that compare a metric across the levels of a sensitive column."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,7 +39,7 @@ def _pair_codes(size: int, rows: Rows) -> Array:
 class _Pairs(NamedTuple):
     codes: Array
 
-    def merge(self, other: "_Pairs") -> "_Pairs":
+    def merge(self, other: _Pairs) -> _Pairs:
         return _Pairs(np.union1d(self.codes, other.codes))
 
 

@@ -1,5 +1,7 @@
 """Class metrics that combine two rates, and treat two classes alike."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Call, score_frame, score_vectors

@@ -1,5 +1,7 @@
 """Regression metrics for outliers and for counts."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Sets of metrics, and metrics with preset options."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,5 +1,7 @@
 """``autoplot``: the way in to `rfmetrics.plots`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -21,8 +23,8 @@ def autoplot(
     object: ConfMat | IntoFrame,
     *,
     type: Literal["mosaic", "heatmap"] | None = None,
-    ax: "Axes | Sequence[Axes] | None" = None,
-) -> "Axes | NDArray[np.object_]":
+    ax: Axes | Sequence[Axes] | None = None,
+) -> Axes | NDArray[np.object_]:
     """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
 
     A curve gets a panel for each class and a line for each group. `threshold_perf` gets a line for each

@@ -1,5 +1,7 @@
 """Class metrics that start from the predicted class."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Probability metrics that summarise a curve."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np

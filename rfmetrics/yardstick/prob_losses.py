@@ -1,5 +1,7 @@
 """Probability metrics that average a loss."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial

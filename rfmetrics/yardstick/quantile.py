@@ -1,5 +1,7 @@
 """The weighted interval score of predicted quantiles."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 import numpy as np

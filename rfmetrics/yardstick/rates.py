@@ -1,5 +1,7 @@
 """Class metrics that start from the true class."""
 
+from __future__ import annotations
+
 from rfmetrics.engine import Call, score_frame, score_vectors
 from rfmetrics.summaries.confusion import Margins
 from rfmetrics.summaries.rows import Values

@@ -1,5 +1,7 @@
 """Regression metrics that set the error against the spread of the truth."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

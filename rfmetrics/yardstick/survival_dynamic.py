@@ -1,5 +1,7 @@
 """Metrics of predicted survival probabilities at several times."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 

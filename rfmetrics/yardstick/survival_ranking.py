@@ -1,5 +1,7 @@
 """Metrics of one number for each subject: a predicted time, or a linear predictor."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, Options, Settled, score_frame, score_vectors

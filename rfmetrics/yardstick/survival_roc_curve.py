@@ -1,5 +1,7 @@
 """The time-dependent ROC curve."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Metric

@@ -1,5 +1,7 @@
 """R's files, with no R installed."""
 
+from __future__ import annotations
+
 import os
 from typing import Any
 
