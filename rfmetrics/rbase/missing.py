@@ -32,7 +32,7 @@ def is_na(x: object) -> _Marks:
     >>> rf.is_na([1.0, rf.NA, float("nan")])
     array([False,  True,  True])
     """
-    keeps_labels = np.ndim(x) == 0 or isinstance(x, pd.Series | pd.DataFrame)
+    keeps_labels = np.ndim(x) == 0 or isinstance(x, pd.Series | pd.DataFrame)  # type: ignore[arg-type]
     return pd.isna(x if keeps_labels else np.asarray(x, dtype=None if hasattr(x, "shape") else object))
 
 
@@ -62,7 +62,7 @@ def is_nan(x: object) -> _Marks:
     if hasattr(x, "is_null"):  # Polars and Arrow
         found &= ~np.asarray(x.is_null())
     elif isinstance(getattr(x, "dtype", None), pd.api.extensions.ExtensionDtype):
-        found &= ~np.asarray(x.isna())
+        found &= ~np.asarray(pd.isna(x))
     if isinstance(x, pd.Series):
         return pd.Series(found, index=x.index, name=x.name)
     return found if values.ndim else bool(found)

@@ -83,6 +83,8 @@ def get_tree(
     target : int or str
         The class for ``class_type="prob"``, by name or by its place from 1, or the place of a competing event.
         By default the first.
+    m_target
+        Numeric responses come before classes.
     time : float
         Where survival curves are read. By default the median of the forest's times.
     surv_type : str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from rfmetrics.containers.adapters import frame_of
 from rfmetrics.docstrings import documented
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
+#: The axes of the only panel, or an array of them.
+Panels: TypeAlias = "Axes | NDArray[np.object_]"
+
 
 @documented
 def autoplot(
@@ -24,7 +27,7 @@ def autoplot(
     *,
     type: Literal["mosaic", "heatmap"] | None = None,
     ax: Axes | Sequence[Axes] | None = None,
-) -> Axes | NDArray[np.object_]:
+) -> Panels:
     """Draw a curve or a confusion matrix with matplotlib, and return the axes. Mirrors ``autoplot()``.
 
     A curve gets a panel for each class and a line for each group. `threshold_perf` gets a line for each
@@ -48,7 +51,8 @@ def autoplot(
     if isinstance(object, ConfMat):
         from rfmetrics.plots.confusion import plot_confusion
 
-        return plot_confusion(object.table, choice(type or "mosaic", "type", ("mosaic", "heatmap")), ax)
+        style = choice(type or "mosaic", "type", ("mosaic", "heatmap"))
+        return cast(Panels, plot_confusion(object.table, style, ax))
     if (curve := frame_of(object)) is None:
         raise InputError(
             "`object` cannot be drawn. Pass the result of conf_mat(), or of roc_curve() or its kin."
@@ -57,4 +61,4 @@ def autoplot(
         raise InputError("`type` applies to a confusion matrix only. Leave it out for a curve.")
     from rfmetrics.plots.curves import plot_curve
 
-    return plot_curve(curve, ax)
+    return cast(Panels, plot_curve(curve, ax))

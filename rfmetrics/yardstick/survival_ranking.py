@@ -117,8 +117,8 @@ def royston_survival(
 
     Parameters
     ----------
-    case_weights : column
-        How much each row counts, in whole numbers. By default all count alike.
+    case_weights
+        They must be whole numbers.
 
     >>> ys.royston_survival(ys.lung_surv, "surv_obj", ".pred_linear_pred")
                 .metric .estimator  .estimate
