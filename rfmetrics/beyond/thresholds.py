@@ -234,6 +234,7 @@ def decision_curve(
     ----------
     thresholds : float or array-like
         The risks at which one would treat, from 0 to below 1. By default 0.01, 0.02, ..., 0.99.
+        They are read as in `threshold_perf`.
 
     Returns
     -------

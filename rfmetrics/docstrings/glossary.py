@@ -23,11 +23,11 @@ IMPORTS = {
 }
 
 EXAMPLE_FILES = {
-    name: f"The file is in rfmetrics' repository. R writes one like it with\n``{call}``."
+    name: f"The path is from the root of rfmetrics' repository. To make such a file in R:\n``{call}``."
     for name, call in {
         "forest.rds": "saveRDS(rfsrc(Species ~ Sepal.Length + Sepal.Width + Petal.Width, iris), path)",
-        "mixed.rds": "saveRDS(rfsrc(cbind(yield, grade) ~ ., farm, importance = TRUE, cse = TRUE, csv = TRUE), path)",
-        "quantiles.rds": "saveRDS(quantreg(yield ~ ., farm), path)",
+        "mixed.rds": "saveRDS(rfsrc(Multivar(y1, y2) ~ ., data, importance = TRUE, cse = TRUE, csv = TRUE), path)",
+        "quantiles.rds": "saveRDS(quantreg(y ~ ., data), path)",
         "session.RData": "save(folds, fit, file = path)",
     }.items()
 }
@@ -90,7 +90,7 @@ method : {"percentile", "bca"}
 object : Forest
     A forest that R's ``rfsrc()`` grew, as `read_rds` returns it.
 m_target : str
-    The response to use, if the forest has several.
+    The response to use, if the forest has several. By default the first.
 subset : slice or array-like of bool
     The rows to score, by default all. Row numbers are refused, since R counts them from 1.
 classNames : list or dict

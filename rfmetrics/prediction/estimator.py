@@ -25,6 +25,8 @@ def as_estimator(
 
     Parameters
     ----------
+    m_target : str
+        The response to predict. Needed if the forest has several.
     target : int
         Which competing event to predict, counted from 1. By default the first.
 

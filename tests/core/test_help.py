@@ -156,7 +156,7 @@ def test_the_estimators_listed_are_those_taken_and_the_default_is_named(name):
 
 
 def test_an_argument_is_described_for_its_kind_and_form():
-    assert entry(ys.sens, "truth").startswith("column name, optional: The observed classes")
+    assert entry(ys.sens, "truth").startswith("column name: The observed classes")
     assert entry(ys.rmse_vec, "truth") == "array-like: The observed numbers."
     assert "follow-up time" in entry(ys.concordance_survival_vec, "truth")
     assert "even if there are two" in entry(ys.roc_aunu_vec, "estimate")
