@@ -1,5 +1,7 @@
 """The G-mean, by which randomForestSRC judges a model of imbalanced classes."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from rfmetrics.engine import Call, score_frame, score_vectors
@@ -60,8 +62,7 @@ def gmean_vec(
     case_weights: IntoNumbers | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`gmean` of two vectors of classes.
-
+    """
     >>> rf.gmean_vec([0, 0, 1, 1, 1], [0, 1, 0, 1, 1])
     0.5773503
     """

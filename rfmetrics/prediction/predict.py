@@ -1,5 +1,7 @@
 """R's ``predict()`` on a forest, in the shape of its result."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, get_args, overload
 
@@ -9,6 +11,7 @@ import pandas as pd
 from rfmetrics.containers.adapters import frame_of
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
+from rfmetrics.docstrings import documented
 from rfmetrics.inputs.forests import setting
 from rfmetrics.inputs.options import choice
 from rfmetrics.prediction import errors
@@ -32,7 +35,7 @@ PerfType = Literal["misclass", "brier", "gmean", "none"]
 
 
 @overload
-def predict(object: ForestResult, newdata: OnDask) -> "dd.DataFrame": ...
+def predict(object: ForestResult, newdata: OnDask) -> dd.DataFrame: ...
 @overload
 def predict(
     object: ForestResult,
@@ -41,22 +44,35 @@ def predict(
     na_action: NaAction = ...,
     perf_type: PerfType | None = ...,
 ) -> Forest: ...
+@documented
 def predict(
     object: ForestResult,
     newdata: IntoFrame | OnDask | None = None,
     *,
     na_action: NaAction = "na.omit",
     perf_type: PerfType | None = None,
-) -> "Forest | dd.DataFrame":
+) -> Forest | dd.DataFrame:
     """Run a forest that R grew on new rows. Mirrors ``predict.rfsrc()``.
 
-    `newdata` is any frame. Its columns match by name, and a factor's values by label. The result has R's
-    components and prints as R's does; if `newdata` has the outcomes, it has ``yvar`` and the test error.
-    Rows with a missing predictor or outcome are left out with a warning: ``rows`` has the positions of the
-    others. Ties in ``class`` follow `set_seed`. `perf_type` is the error of classes, by default the forest's.
+    Ties in ``class`` follow `set_seed`.
 
-    Without `newdata`, the result holds the forest's out-of-bag predictions. A Dask frame gives a Dask frame
-    in tidymodels' column names, with a row for each of its rows.
+    Parameters
+    ----------
+    newdata : DataFrame
+        The rows to predict, in any kind of frame. Columns match by name, and a factor's values by label.
+        Without it, the result holds the forest's out-of-bag predictions.
+    na_action : {"na.omit", "na.impute", "na.random"}
+        "na.omit" leaves out, with a warning, rows with a missing predictor or outcome. The others need R's own
+        random numbers, and are refused if a value is missing.
+    perf_type : {"misclass", "brier", "gmean", "none"}
+        The error to report for classes. By default the one that the forest was grown with.
+
+    Returns
+    -------
+    Forest or Dask DataFrame
+        R's components, such as ``predicted``, ``class`` and ``survival``; ``rows`` has the positions of the rows kept.
+        If `newdata` has the outcomes, also ``yvar`` and the test error ``err.rate``. A Dask frame gives a Dask frame
+        in tidymodels' column names, with a row for each of its rows.
 
     >>> flowers = pd.DataFrame({"Sepal.Length": [5.1, 6.7], "Sepal.Width": 3.2, "Petal.Width": [0.2, 2.3]})
     >>> list(rf.predict(rf.read_rds("docs/data/forest.rds"), flowers)["class"])
@@ -176,7 +192,7 @@ def _by_tree(model: Model, final: Array, names: Sequence[str] = ()) -> Array | p
 
 
 def _error(
-    model: Model, y: Variable, values: Array, observed: "Array | pd.Categorical", perf_type: str
+    model: Model, y: Variable, values: Array, observed: Array | pd.Categorical, perf_type: str
 ) -> Array | pd.DataFrame:
     if not y.levels:
         return _by_tree(model, np.array([mse_vec(observed, values[:, 0])]))
@@ -188,7 +204,7 @@ def _of_response(
     y: Variable,
     values: Array,
     index: pd.Index | None,
-    observed: "Array | pd.Categorical | None",
+    observed: Array | pd.Categorical | None,
     perf_type: str,
 ) -> dict[str, object]:
     """The table has the rows' `index`, as pandas would otherwise align it by 0, 1, 2, ..."""

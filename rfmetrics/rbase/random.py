@@ -1,5 +1,7 @@
 """R's default random numbers: its seeding of the Mersenne Twister and its rejection sampling."""
 
+from __future__ import annotations
+
 import threading
 from numbers import Integral
 from typing import Any
@@ -7,24 +9,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rfmetrics.docstrings import documented
 from rfmetrics.rbase.conditions import InputError
 
 _STATE_WORDS = 624
 _DISCARDED_WORDS = 51  # 50 rounds of scrambling, and one word that R overwrites with the position
 
 _lock = threading.Lock()
-_seeded: "np.random.MT19937 | None" = None
+_seeded: np.random.MT19937 | None = None
 
 
+@documented
 def set_seed(seed: int | None) -> None:
-    """R's ``set.seed()``: later tie-breaks are the ones R makes. None makes them random again.
+    """R's ``set.seed()``: `get_bayes_rule`, `get_confusion` and `predict` then break ties as R does.
 
-    NumPy's global generator is not touched.
+    NumPy's global generator is not touched, and `bootstrap` has a seed of its own.
 
-    >>> set_seed(1)
-    >>> sample_each(np.array([10, 10, 10])) + 1  # in R: set.seed(1); sample(10, 3, TRUE)
-    array([9, 4, 7])
-    >>> set_seed(None)
+    Parameters
+    ----------
+    seed : int or None
+        The number that R was given. None makes the tie-breaks random again.
+
+    Returns
+    -------
+    None
+        The seed holds for all later calls, in every thread.
+
+    >>> rf.set_seed(1)
+    >>> list(rf.get_bayes_rule(pd.DataFrame(1 / 3, range(6), ["a", "b", "c"])))
+    ['a', 'c', 'a', 'b', 'a', 'c']
+    >>> rf.set_seed(None)
     """
     global _seeded
     if seed is not None and not (isinstance(seed, Integral) and abs(int(seed)) < 2**31):
@@ -55,7 +69,7 @@ def sample_each(sizes: NDArray[Any]) -> NDArray[np.intp]:
     return np.random.default_rng().integers(sizes, dtype=np.intp)
 
 
-def _generator(seed: int) -> "np.random.MT19937":
+def _generator(seed: int) -> np.random.MT19937:
     words = []
     for _ in range(_DISCARDED_WORDS + _STATE_WORDS):
         seed = (69069 * seed + 1) & 0xFFFFFFFF
@@ -63,13 +77,13 @@ def _generator(seed: int) -> "np.random.MT19937":
     return _at(np.array(words[_DISCARDED_WORDS:]), _STATE_WORDS)
 
 
-def _at(words: NDArray[Any], position: int) -> "np.random.MT19937":
+def _at(words: NDArray[Any], position: int) -> np.random.MT19937:
     generator = np.random.MT19937()
     generator.state = {"bit_generator": "MT19937", "state": {"key": words.astype(np.uint32), "pos": position}}
     return generator
 
 
-def _rejection_sample(generator: "np.random.MT19937", sizes: NDArray[Any]) -> NDArray[np.intp]:
+def _rejection_sample(generator: np.random.MT19937, sizes: NDArray[Any]) -> NDArray[np.intp]:
     masks = 2 ** np.ceil(np.log2(sizes)).astype(np.intp) - 1
     if np.array_equal(masks + 1, sizes):  # powers of two never reject a draw
         return np.asarray((generator.random_raw(len(sizes)) >> 16).astype(np.intp) & masks)

@@ -18,7 +18,15 @@ _MOST_COMPONENTS = 40
 class Record(Mapping[str, Any]):
     """A frozen named list: ``r["pr.auc"]`` and ``r.pr_auc`` are the same component. It prints as in R.
 
-    >>> Record({"pr.auc": 0.5}).pr_auc
+    Parameters
+    ----------
+    components : mapping
+        The values, by name. ``dict(record)`` gives them back in a form that can be changed.
+
+    Examples
+    --------
+    >>> import rfmetrics as rf
+    >>> rf.Record({"pr.auc": 0.5}).pr_auc
     0.5
     """
 
@@ -36,6 +44,20 @@ class Record(Mapping[str, Any]):
         return name in self._components
 
     def get(self, name: str, default: Any = None) -> Any:
+        """A component, if the result has it.
+
+        Parameters
+        ----------
+        name : str
+            The component's name, as R spells it.
+        default : object, optional
+            What to give if there is none.
+
+        Returns
+        -------
+        object
+            The component, or `default`.
+        """
         return self._components.get(name, default)
 
     def __iter__(self) -> Iterator[str]:

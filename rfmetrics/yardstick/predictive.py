@@ -1,5 +1,7 @@
 """Class metrics that start from the predicted class."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np
@@ -252,7 +254,7 @@ def detection_prevalence(
 ) -> Table:
     """The share of rows predicted as the event. Mirrors ``detection_prevalence()``.
 
-    (TP + FP) / N. Undefined without rows.
+    (TP + FP) / N. Undefined without rows. Its direction is R's; the value says nothing of being right.
 
     >>> ys.detection_prevalence(ys.two_class_example, "truth", "predicted")
                     .metric .estimator  .estimate
