@@ -133,7 +133,7 @@ def demo() -> None:
 @click.option("--fixtures", type=click.Path(exists=True, file_okay=False, path_type=Path), default=FIXTURES)
 @click.option("--to", "docs", type=click.Path(exists=True, file_okay=False, path_type=Path), default="docs")
 def report(fixtures: Path, docs: Path) -> None:
-    """Write differences.md and parity.md from the ledger and the fixtures. Needs no R."""
+    """Write the manual's differences.md, ledger.md and parity.md. Needs no R."""
     for name, text in pages(fixtures).items():
         (docs / name).write_text(text, encoding="utf-8", newline="\n")
         click.echo(f"wrote {docs / name}")

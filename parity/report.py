@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from textwrap import fill
 
@@ -9,6 +10,7 @@ from parity.case import BASE, Outcome
 from parity.fixtures import EXAMPLES, Recording, load, recorded_files, version_folders
 from parity.judge import Reference, judge
 from parity.ledger import LEDGER
+from parity.ledger.causes import ORDINARY, by_cause
 from parity.ledger.entry import NOTICES, Entry
 from parity.run import Tally
 from parity.source import describe, python_source, r_source
@@ -20,31 +22,37 @@ _DIFFERENCES = f"""\
 {_GENERATED}
 # Differences from R
 
-rfmetrics gives R's answer, except where R contradicts its own manual or the mathematics, or returns a
-meaningless number for malformed input. In a few more places it accepts input that R stops on, or follows a
-Python convention. This page lists them all. There is no switch that restores R's behaviour. For
-randomForestSRC, the manual of 3.9.0 outranks 3.6.0, the newest build on conda-forge.
+These twelve touch ordinary data. Each name leads to a tested example in the [ledger](ledger.md), which has all
+{len(LEDGER)} differences; many of the others need malformed or degenerate input. Calls on a whole forest have
+[their own tables](methods.md#where-whole-forests-differ-from-r). No switch restores R's behaviour.
+"""
+_LEDGER = f"""\
+{_GENERATED}
+# Ledger
 
-Each example is tested in both directions: the named version of the R package gives the R result, and
-rfmetrics gives the other. Wherever an entry applies, our result is still checked, against R on a repaired
-input or against the definition. See [testing against R](testing.md).
+Every known difference from R, but for those of [whole forests](methods.md#where-whole-forests-differ-from-r).
+[Differences from R](differences.md) has the dozen that touch ordinary data.
 
-Some differences are in printing only. With `robust = TRUE`, the "prevalence" that R prints for
-`get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share. A printed
-forest's are listed under [saved forests](saved-forests.md#where-the-report-differs). Two more tables cover calls
-that need a whole forest: [prediction](predicting.md#where-it-differs-from-r), and
-[trees and partial effects](forests.md#where-trees-and-effects-differ-from-randomforestsrc-360).
-
-Results are summarised on one line. In the Python calls, `rf` is `rfmetrics`, `ys` is `rfmetrics.yardstick`,
-and `np` and `pd` are NumPy and pandas.
+- Each example is tested in both directions: the named version of the R package gives the R result, and rfmetrics
+  gives the other.
+- Wherever an entry applies, our result is still [checked](methods.md#recorded-answers), against R on a repaired input
+  or against the definition.
+- One difference is in printing only. With `robust = TRUE`, the "prevalence" that R prints for
+  `get.imbalanced.performance` is the baseline's precision; rfmetrics prints the minority's share.
+- The examples summarise results on one line. `rf` is `rfmetrics`, `ys` is `rfmetrics.yardstick`, and `np` and `pd` are
+  NumPy and pandas.
 """
 _WARNINGS = """\
 ## Warnings
 
 Where a number is not the current R release's, the call issues `rf.DiffersFromR`, which is no `MetricWarning`.
 Resamples and scikit-learn scorers issue none. Filter by class, or by entry:
-`warnings.filterwarnings("ignore", "gini-ties", rf.DiffersFromR)`. An entry marked * may also warn where R's
-number happens to be the same.
+`warnings.filterwarnings("ignore", "gini-ties", rf.DiffersFromR)`. The ledger lists [each warning](ledger.md#notices).
+"""
+_NOTICES = """\
+## Notices
+
+These issue `rf.DiffersFromR`. An entry marked * may also warn where R's number happens to be the same.
 """
 _PARITY = f"""\
 {_GENERATED}
@@ -55,13 +63,17 @@ without R, and `make parity` draws fresh cases for a live R: see [testing agains
 
 A case **matches** if it has R's values to a relative 1e-12, R's names and order, NA and NaN where R has
 them, and a warning or a refusal exactly when R warns or stops. It counts under **ledger** if it differs
-exactly as a [known difference](differences.md) says. Most cases are awkward on purpose, so that share is
+exactly as a [known difference](ledger.md) says. Most cases are awkward on purpose, so that share is
 far above that of ordinary data.
 """
 
 
 def pages(fixtures: Path) -> dict[str, str]:
-    return {"differences.md": differences_page(fixtures), "parity.md": parity_page(fixtures)}
+    return {
+        "differences.md": differences_page(),
+        "ledger.md": ledger_page(fixtures),
+        "parity.md": parity_page(fixtures),
+    }
 
 
 def replay(recording: Recording) -> Tally:
@@ -71,7 +83,7 @@ def replay(recording: Recording) -> Tally:
     return tally
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "".join("| " + " | ".join(str(x).replace("|", "\\|") for x in line) + " |\n" for line in lines)
 
@@ -80,20 +92,31 @@ def _versions(entry: Entry) -> str:
     return ", ".join(f"{package} {' and '.join(versions)}" for package, versions in entry.versions.items())
 
 
-def differences_page(fixtures: Path) -> str:
+def differences_page() -> str:
+    by_name = {entry.name: entry for entry in LEDGER}
+    parts = [_DIFFERENCES]
+    for cause, entries in by_cause(by_name[name] for name in ORDINARY).items():
+        rows = [(f"[{ORDINARY[e.name]}](ledger.md#{e.name})", e.when, e.r_gives, e.we_give) for e in entries]
+        parts += [
+            f"## {cause.title}\n\n{cause.meaning}\n",
+            table(("Function", "Input", "R", "rfmetrics"), rows),
+        ]
+    return "\n".join([*parts, _WARNINGS])
+
+
+def ledger_page(fixtures: Path) -> str:
     # The newest version that has an entry comes last, and supplies its example.
     recordings = [load(path) for path in recorded_files(fixtures) if path.stem == EXAMPLES]
     recorded_in = {name: recording for recording in recordings for name, _ in recording.cases}
-    sections: dict[str, list[Entry]] = {}
-    for entry in LEDGER:
-        sections.setdefault(_versions(entry), []).append(entry)
+    parts = [_LEDGER]
+    for cause, entries in by_cause(LEDGER).items():
+        parts.append(f"## {cause.title}\n\n{cause.meaning}\n")
+        for versions, same in groupby(sorted(entries, key=lambda e: _versions(e).lower()), _versions):
+            rows = [(f"[{e.name}](#{e.name})", e.when, e.r_gives, e.we_give, e.notice) for e in same]
+            parts += [f"### {versions}\n", table(("Entry", "Input", "R", "rfmetrics", "Notice"), rows)]
     inexact = {entry.name for entry in LEDGER if entry.may_warn}
     reasons = [(f"`{name}`" + " *" * (name in inexact), reason) for name, reason in REASONS.items()]
-    parts = [_DIFFERENCES, _WARNINGS, _table(("Entry", "Reason"), reasons)]
-    parts.append(_table(("Notice in the tables below", "Meaning"), NOTICES.items()))
-    for versions, entries in sorted(sections.items(), key=lambda section: section[0].lower()):
-        rows = [(f"[{e.name}](#{e.name})", e.when, e.r_gives, e.we_give, e.notice) for e in entries]
-        parts += [f"## {versions}\n", _table(("Entry", "Input", "R", "rfmetrics", "Notice"), rows)]
+    parts += [_NOTICES, table(("Entry", "Reason"), reasons), table(("Notice", "Meaning"), NOTICES.items())]
     parts.append("## Examples\n")
     parts += ["\n".join(_example(entry, recorded_in[entry.name])) for entry in LEDGER]
     return "\n".join(parts)
@@ -134,7 +157,7 @@ def parity_page(fixtures: Path) -> str:
         ]
         sections += [
             f"## {title}\n",
-            _table(("Function", "Cases", "Match", "Ledger", "Fail", "Entries met"), rows),
+            table(("Function", "Cases", "Match", "Ledger", "Fail", "Entries met"), rows),
         ]
-    summary = _table(("Package", "R", "Functions", "Cases", "Match", "Ledger", "Fail"), totals)
+    summary = table(("Package", "R", "Functions", "Cases", "Match", "Ledger", "Fail"), totals)
     return "\n".join([_PARITY, summary, *sections])

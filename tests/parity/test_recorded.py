@@ -11,6 +11,7 @@ from parity.fixtures import EXAMPLES, load, recorded_files, version_folders
 from parity.generators import all_subjects
 from parity.judge import judge
 from parity.ledger import LEDGER
+from parity.ledger.causes import EXCEPTIONS, ORDINARY
 from parity.ledger.entry import refuse
 from parity.report import pages, replay
 from rfmetrics.catalog import METRICS
@@ -60,6 +61,13 @@ def test_every_entry_says_whether_it_warns(entry):
     if entry.example.package in (RFSRC, YARDSTICK, NPEL):
         assert entry.notice != "not mirrored"
         assert entry.expect is not refuse or entry.notice == "refused"
+
+
+def test_the_causes_speak_of_entries_that_exist_and_a_dozen_are_ordinary():
+    exceptions = [name for names in EXCEPTIONS.values() for name in names]
+    assert {*exceptions, *ORDINARY} <= {entry.name for entry in LEDGER}
+    assert len(set(exceptions)) == len(exceptions)
+    assert len(ORDINARY) == 12
 
 
 def test_a_warning_without_an_entry_is_in_a_table_of_the_manual():
