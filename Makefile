@@ -5,7 +5,7 @@ SEED ?= 1
 R_ENV := $(CURDIR)/.renv
 IN_R_ENV := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R"
 
-.PHONY: demo test lint parity bench bench-quick
+.PHONY: demo test lint docs parity bench bench-quick
 
 demo: .venv/.runtime
 	$(BIN)/python -m parity demo
@@ -18,6 +18,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# MyST-NB writes beside Sphinx's output folder, so both stay in build/.
+docs: .venv/.docs
+	rm -rf build/docs site
+	$(BIN)/python -m sphinx -M html docs build/docs -W -q
+	mv build/docs/html site
 
 parity: .renv/.ready
 	$(IN_R_ENV) python -m pytest -q -m live tests/live
@@ -43,6 +49,10 @@ bench-quick: .venv-bench/.ready
 
 .venv/.dev: .venv/.runtime
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv/.docs: .venv/.runtime
+	$(BIN)/pip install -q -e ".[docs]"
 	touch $@
 
 .renv/.ready: environment.yml pyproject.toml

@@ -1,4 +1,4 @@
-# Writes the forests of forests.md and survival.md. In this folder: Rscript forests.R
+# Writes the forests of the manual. In this folder: Rscript forests.R
 library(randomForestSRC)
 # A forest, and the call of a prediction, carry functions of the package.
 without_code <- function(o) {
@@ -14,6 +14,9 @@ effect <- partial(flowers, partial.xvar = "Petal.Width", partial.values = c(0.5,
 saveRDS(without_code(flowers), "forest.rds", compress = "xz")
 saveRDS(without_code(scored), "test.rds", compress = "xz")
 saveRDS(without_code(effect), "partial.rds", compress = "xz")
+write.csv(iris[held_out, ], "flowers.csv", row.names = FALSE)
+saveRDS(scored$predicted, "predicted.rds")
+saveRDS(get.auc(scored$yvar, scored$predicted), "auc.rds")
 
 set.seed(1)
 trial <- data.frame(age = rnorm(250, 60, 10), marker = rnorm(250))

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from tests.docs.pages import FENCE, PAGES, ROOT
+from tests.docs.pages import FENCE, PAGES, ROOT, markdown
 
 
 def prose(page):
-    return FENCE.sub("", page.read_text("utf-8"))
+    return FENCE.sub("", markdown(page))
 
 
 def anchors(page):
@@ -34,7 +34,9 @@ def test_every_link_has_its_target(page):
 
 
 def test_the_readme_links_to_every_page():
-    assert set(PAGES[1:]) <= {target for target, _ in links(PAGES[0])}
+    reached = {target for target, _ in links(PAGES[0])}
+    reached |= {target for target, _ in links(ROOT / "docs" / "speed.md")}
+    assert set(PAGES[1:]) - reached == {ROOT / "docs" / "index.md"}  # which is the README, on the site
 
 
 def test_every_picture_is_on_a_page():

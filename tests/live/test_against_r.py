@@ -154,10 +154,9 @@ def test_the_r_shown_for_a_ledger_example_gives_its_result(r):
 
 def test_the_manuals_example_tests_pass(r, tmp_path):
     page = ROOT / "docs" / "testing.md"
-    subprocess.run(["Rscript", "-"], input=blocks(page, "r")[0].text, text=True, cwd=tmp_path, check=True)
+    subprocess.run(["Rscript", "-"], input=blocks(page, "r")[-1].text, text=True, cwd=tmp_path, check=True)
     assert (tmp_path / "accuracy.csv").read_text() == (page.parent / "data" / "accuracy.csv").read_text()
-    for block in blocks(page, "py"):
-        (tmp_path / f"test_line_{block.line}.py").write_text(block.text)
+    (tmp_path / "test_snapshot.py").write_text(blocks(page, "py")[-1].text)
     for options in (["--snapshot-update"], []):
         command = [sys.executable, "-m", "pytest", "-q", *options]
         assert "1 passed" in subprocess.check_output(command, cwd=tmp_path, text=True)

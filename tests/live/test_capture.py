@@ -40,8 +40,8 @@ def run_tests(folder):
 
 
 def test_the_manuals_script(tmp_path):
-    page = ROOT / "docs" / "capture.md"
-    script, console, port = (block.text for block in blocks(page, "r", "console", "py"))
+    page = ROOT / "docs" / "testing.md"
+    script, console, port = (block.text for block in blocks(page, "r", "console", "py")[:3])
     (tmp_path / "analysis.R").write_text(script, "utf-8")
     (command, shown), (_, summary) = (x.split("\n", 1) for x in console.split("$ ")[1:])
     done = run(sys.executable, *shlex.split(command)[1:], cwd=tmp_path)

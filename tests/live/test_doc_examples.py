@@ -1,21 +1,26 @@
 """Run the R examples of every page, and compare what they print with their ``#>`` lines.
 
-A page's blocks run in order, in one session and one empty folder. A block with a line such as
+A page's blocks run in order, in one session and one folder, which holds docs/data. A block with a line such as
 ``# needs yardstick 1.4.0`` or ``# needs NPEL.Classification`` is "recorded only" where R lacks that.
 """
 
 import os
 import re
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from tests.docs.pages import blocks, mismatch, pages_with
+import rfmetrics as rf
+from parity import assert_matches_r
+from tests.docs.pages import ROOT, blocks, mismatch, pages_with
 
 pytestmark = pytest.mark.live
 
+DATA = ROOT / "docs" / "data"
 NEEDS = re.compile(r"^# needs ([\w.]+)(?: ([\d.]+))?$", re.MULTILINE)
 
 
@@ -47,6 +52,7 @@ def outputs(examples, folder):
 
 
 def failures(page, folder):
+    shutil.copytree(DATA, folder / "docs" / "data")
     examples = [block for block in blocks(page, "r") if not lacking(block)]
     return "".join(
         mismatch(f"{page.name}:{block.line}", "\n".join(re.findall(r"^#> ?(.*)", block.text, re.M)), printed)
@@ -62,6 +68,15 @@ def test_the_page_shows_what_r_prints(page, tmp_path, capsys):
                 print(f"\nrecorded only: {page.name}:{block.line} needs {', '.join(needs)}", end=" ")
     if report := failures(page, tmp_path):
         pytest.fail(report, pytrace=False)
+
+
+def test_the_files_that_the_readme_opens_are_those_that_r_writes(tmp_path):
+    assert not failures(ROOT / "docs" / "migrate.md", tmp_path)
+    assert (tmp_path / "flowers.csv").read_text() == (DATA / "flowers.csv").read_text()
+    whole = rf.predict(rf.read_rds(tmp_path / "forest.rds"), pd.read_csv(DATA / "flowers.csv"))
+    for folder in tmp_path, DATA:
+        assert_matches_r(whole["predicted"], folder / "predicted.rds")
+        assert_matches_r(rf.get_auc(whole["yvar"], whole["predicted"]), folder / "auc.rds")
 
 
 @pytest.mark.parametrize("code", ["1 + 1\n#> [1] 3", "1 + 1", "stop('no')", "# needs base 4.0\n1\n#> [1] 2"])

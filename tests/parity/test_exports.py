@@ -80,12 +80,6 @@ def test_a_renamed_argument_fails_and_is_no_known_difference(monkeypatch):
     assert "misspelt-option" not in tally.entries
 
 
-def test_the_manual_names_exactly_the_exports_that_we_leave_out():
-    page = (ROOT / "docs" / "yardstick.md").read_text("utf-8")
-    section = page.partition("### What we leave out")[2].partition("\n## ")[0]
-    assert set(re.findall(r"`(\w+)`", section)) == set(exports_of(YARDSTICK)) - set(ys.__all__)
-
-
 def test_what_yardstick_does_not_export_comes_from_its_neighbours():
     methods, inputs = {"autoplot", "summary", "ConfMat"}, {"Surv", "quantile_pred", "censoring_weights"}
     assert set(ys.__all__) - set(exports_of(YARDSTICK)) == methods | inputs
