@@ -14,7 +14,7 @@ from benchmarks.speed.r_peer import RPeer
 from benchmarks.speed.samples import sample_of
 from benchmarks.speed.timing import Job, Timing, peak_bytes, timed
 
-# R's are in docs/differences.md; polars-ds's MCC disagrees with every other peer.
+# R's are in docs/ledger.md; polars-ds's MCC disagrees with every other peer.
 KNOWN_TO_DIFFER = {("R", "get_auc"), ("R", "get_imbalanced_performance"), ("polars-ds", "mcc")}
 
 

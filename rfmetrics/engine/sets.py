@@ -1,7 +1,7 @@
 """Metrics called together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,10 @@ from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase import markup
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 from rfmetrics.rbase.differences import differs
-from rfmetrics.typing import ColumnRange, IntoTable, Names, PolarsT, Table
+from rfmetrics.typing import ColumnRange, IntoTable, LazyPolars, Names, PolarsT, Table
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # R's sets always take these, whether or not a member uses them.
 _ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
@@ -50,6 +53,10 @@ class MetricSet:
 
     @overload
     def __call__(self, data: PolarsT, truth: Names, *columns: ColumnRange, **options: object) -> PolarsT: ...
+    @overload
+    def __call__(
+        self, data: LazyPolars, truth: Names, *columns: ColumnRange, **options: object
+    ) -> "pl.DataFrame": ...
     @overload
     def __call__(
         self, data: IntoTable, truth: Names | None = None, *columns: ColumnRange, **options: object

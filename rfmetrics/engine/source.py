@@ -83,7 +83,8 @@ class Source:
     def plans(self, members: Sequence[Member], data: Sequence[Data] | None = None) -> list[Plan]:
         """Check every member before any is computed. `data` stands in for what each would `read`."""
         if self.frame.is_lazy:
-            self.frame.expect([(metric.within, options.get("case_weights")) for metric, options in members])
+            for metric, options in members:
+                self.frame.expect([metric.within, options.get("case_weights"), options.get("strata")])
         data = data or [self.read(*member) for member in members]
         plans = [prepare(metric, own, options) for (metric, options), own in zip(members, data, strict=True)]
         if len(self.selected.columns) == 1 and len(plans) > 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import pandas as pd
 
@@ -14,7 +14,20 @@ from rfmetrics.engine.weights import WeightsAre
 from rfmetrics.inference.frequencies import read_cases
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import samples_of
-from rfmetrics.typing import ColumnRange, Estimate, IntoTable, MetricLike, Name, Names, PolarsT, Table
+from rfmetrics.typing import (
+    ColumnRange,
+    Estimate,
+    IntoTable,
+    LazyPolars,
+    MetricLike,
+    Name,
+    Names,
+    PolarsT,
+    Table,
+)
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @describes_calls
@@ -33,6 +46,15 @@ class Bootstrap(Resampling):
     @overload
     def __call__(
         self,
+        data: LazyPolars,
+        truth: Names,
+        *columns: ColumnRange,
+        weights_are: WeightsAre | None = None,
+        **options: object,
+    ) -> pl.DataFrame: ...
+    @overload
+    def __call__(
+        self,
         data: IntoTable,
         truth: Names | None = None,
         *columns: ColumnRange,
@@ -42,7 +64,7 @@ class Bootstrap(Resampling):
     @guided  # type: ignore[misc]  # the options named here are checked when it runs
     def __call__(
         self,
-        data: IntoTable | PolarsT,
+        data: IntoTable | PolarsT | LazyPolars,
         truth: Names | None = None,
         *columns: ColumnRange,
         estimate: Estimate | None = None,

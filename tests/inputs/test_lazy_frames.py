@@ -34,6 +34,7 @@ CALLS = {
     "obs pred p w site": lambda data: ys.metric_set(ys.brier_class, ys.equal_opportunity("site"), WEIGHTED)(
         data, "obs", "p", estimate="pred"
     ),
+    "time status p site": lambda data: rf.uno_concordance(data, ("time", "status"), "p", strata="site"),
     "obs p site": lambda data: rf.bootstrap(ys.roc_auc, 50, seed=1)(data, "obs", "p", strata="site"),
     "obs p ^q.*$": lambda data: rf.delong(data, "obs", "p", "^q.*$"),
     "time p w site": lambda data: rf.compare(ys.rmse, 50, seed=1)(data, "time", "p", "w", strata="site"),

@@ -68,6 +68,9 @@ def polars_frames(frame: pl.DataFrame) -> None:
     assert_type(ys.conf_mat(frame, "g", "g"), ys.ConfMat)
     assert_type(ys.conf_mat(frame, "g", "g", by="e"), pl.DataFrame)
     assert_type(rf.bootstrap(errors, times=50, seed=1)(frame, "y", "e"), pl.DataFrame)
+    assert_type(ys.rmse(frame.lazy(), "y", "e"), pl.DataFrame)
+    assert_type(errors(frame.lazy(), "y", "e"), pl.DataFrame)
+    assert_type(rf.bootstrap(errors, times=50, seed=1)(frame.lazy(), "y", "e"), pl.DataFrame)
 
 
 def right() -> None:
