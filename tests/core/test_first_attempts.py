@@ -321,6 +321,7 @@ def test_the_advice_chooses_no_event_and_drops_no_name():
         ("rf.conf_mat(y, SPEEDS)", "ys.conf_mat"),
         ("rf.ys", "from rfmetrics import yardstick as ys"),
         ("rf.randomForest", "grows no forests"),
+        ("rf.rfsrc('obs ~ .', df)", "grows no forests"),
         ("rf.get_mv_error(model)", "rf.from_sklearn(model, y)"),
         ("ys.accuracy_vec(y, P)", "model.predict(X)"),
         ("rf.bootstrap(df, 'obs', 'pred')", "`metric` holds a DataFrame"),
