@@ -18,7 +18,7 @@ from parity.values import NA, Column, Factor, Frame, Matrix, Num, Quantiles, Sur
 from parity.values import Call as RCall
 from rfmetrics import InputError
 from rfmetrics.cli.job import Job, Loaded
-from rfmetrics.cli.messages import OneLineCommand, printable
+from rfmetrics.cli.messages import OneLineCommand
 from rfmetrics.cli.options import job_options
 from rfmetrics.cli.output import as_table
 from rfmetrics.containers.from_dask import PartitionedFrame
@@ -26,6 +26,8 @@ from rfmetrics.engine.call import Call
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.plan import Plan
 from rfmetrics.inputs.data import Grid
+from rfmetrics.rbase.conditions import printable
+from rfmetrics.summaries.grouping import members_of
 
 
 @click.command(cls=OneLineCommand)
@@ -106,11 +108,7 @@ def _r_with(cases: list[Case]) -> LiveR:
 def _cases(plan: Plan) -> Iterator[Case]:
     """The R call for each group, with the levels and the event that `score` settled on."""
     call, rows, levels = plan.call, plan.rows, plan.call.levels
-    if rows.groups is None:
-        parts = [rows]
-    else:
-        members = pd.Series(rows.groups).groupby(rows.groups).indices
-        parts = [rows.take(members[group]) for group in range(rows.n_groups)]
+    parts = [rows] if rows.groups is None else map(rows.take, members_of(rows.groups, rows.n_groups))
     options = {name: x for name, x in call.options.items() if x != call.metric.options.get(name, x)}
 
     def as_factor(codes: Any) -> Factor:

@@ -21,12 +21,12 @@ from rfmetrics import InputError
 from rfmetrics.files.cells import decimal_mark, key_values, parse_numbers
 from rfmetrics.files.layout import Layout, find_table, likely_names, read_text
 from rfmetrics.files.rows import all_rows
-from rfmetrics.files.tables import TEXT, format_of, open_file
+from rfmetrics.files.tables import PARQUET_ENDINGS, TEXT, format_of, open_file
 from rfmetrics.files.text_format import UTF_8, TextFormat
 
 # write.csv() keeps 15 digits, so a right number may be off by half of the last, and by the reading of it.
 _WRITTEN = 6e-15
-_ENDINGS = frozenset({".csv", ".tsv", ".txt", ".parquet", ".parq", ".pq"})
+_ENDINGS = frozenset({".csv", ".tsv", ".txt", *PARQUET_ENDINGS})
 _GAPS = ("", "NA")
 _PANDAS_INDEX = "__index_level_0__"
 

@@ -29,6 +29,7 @@ from parity.values import (
     labels_of,
     repeated,
 )
+from rfmetrics.rbase.conditions import printable
 
 PYTHON_IMPORTS = "import numpy as np, pandas as pd, rfmetrics as rf\nfrom rfmetrics import yardstick as ys"
 _ALIASES = {"rfmetrics": "rf", "rfmetrics.yardstick": "ys"}
@@ -52,11 +53,6 @@ def python_source(case: Case) -> str:
 def _quoted(text: str) -> str:
     """A string literal that R and Python both read."""
     return json.dumps(text, ensure_ascii=False)
-
-
-def printable(text: str) -> str:
-    """With Python's escapes for whatever could end a line, hide text or drive a terminal."""
-    return "".join(x if x.isprintable() else repr(x)[1:-1] for x in text)
 
 
 def _python_string(text: str) -> str:

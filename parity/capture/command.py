@@ -16,7 +16,7 @@ from parity.capture.module import module_text
 from parity.capture.script import join_frames, read_log, run_script
 from parity.capture.stored import DATA
 from parity.capture.verdicts import Judge, Kind, Verdict
-from parity.source import printable
+from rfmetrics.rbase.conditions import printable
 
 MOST_CALLS = 2000
 

@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from parity.source import printable
+from rfmetrics.rbase.conditions import printable
 
 WIDTH = 88
 INDENT = "    "

@@ -8,6 +8,7 @@ from rfmetrics.engine import Options, Settled
 from rfmetrics.engine.source import Source
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import MOST_CELLS
+from rfmetrics.inputs.numbers import outside_0_to_1
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.summaries.bands import scores_of
 from rfmetrics.summaries.rows import Array, Rows
@@ -32,11 +33,9 @@ def settle_probabilities(name: str, data: Data, options: Options, event_matters:
 
 
 def _checked(name: str, argument: str, event: int, rows: Rows) -> Rows:
-    scores = scores_of(rows, event)
-    low, high = np.fmin.reduce(scores, initial=0), np.fmax.reduce(scores, initial=0)
-    if low < 0 or high > 1:
+    if (stray := outside_0_to_1(scores_of(rows, event))) is not None:
         raise InputError(
-            f"`{argument}` holds {low if low < 0 else high}, but {name}() needs probabilities, from 0 to 1. "
+            f"`{argument}` holds {stray}, but {name}() needs probabilities, from 0 to 1. "
             "Convert log odds or percentages first."
         )
     return rows

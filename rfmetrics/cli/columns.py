@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rfmetrics.cli.options import between_commas
+from rfmetrics.containers.frame import column_range
 from rfmetrics.files.columns import Wanted, resolve_columns
 from rfmetrics.files.tables import TableFile
 from rfmetrics.rbase.conditions import InputError
@@ -51,11 +52,8 @@ def _parts(option: str, name: str) -> list[str]:
 
 
 def _range(option: str, ends: tuple[str, str], present: Sequence[Hashable], path: Path) -> list[str]:
-    """As in R, it may run backwards."""
     found = resolve_columns(dict.fromkeys(ends, option), present, path)
-    first, last = (present.index(found[end]) for end in ends)
-    step = 1 if first <= last else -1
-    return [str(present[at]) for at in range(first, last + step, step)]
+    return list(map(str, column_range(present, *(found[end] for end in ends))))
 
 
 def wanted(named: Named) -> Wanted:

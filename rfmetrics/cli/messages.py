@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import click
 
-from rfmetrics.rbase.conditions import InputError, MetricWarning
+from rfmetrics.rbase.conditions import InputError, MetricWarning, printable
 from rfmetrics.rbase.extras import MissingExtra
 
 _OPTIONS = {
@@ -77,11 +77,6 @@ def _event(literal: str) -> str:
     except (ValueError, SyntaxError):  # a date, as in Timestamp('2020-01-02 00:00:00')
         label = literal.split("'")[1] if "'" in literal else literal
     return f"--event {shlex.quote(label)}"
-
-
-def printable(text: str) -> str:
-    """With line breaks and a terminal's control characters spelled out."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _options_for(given: Mapping[str, object]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from rfmetrics.cli.messages import printable
+from rfmetrics.rbase.conditions import printable
 from rfmetrics.rbase.missing import is_nan
 
 #: A number, text, a logical, or None for NA.

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from rfmetrics.cli.messages import printable
 from rfmetrics.files.r.table import named_object
-from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rbase.conditions import InputError, listing, printable
 from rfmetrics.rfsrc.forest import Forest
 
 

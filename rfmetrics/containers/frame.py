@@ -19,6 +19,12 @@ _LISTS = list, tuple, pd.Index
 Change: TypeAlias = Callable[[Column], Column]
 
 
+def column_range(names: Sequence[Hashable], first: Hashable, last: Hashable) -> Sequence[Hashable]:
+    """R's ``first:last``, which may run backwards."""
+    start, end = names.index(first), names.index(last)
+    return names[start : end + 1] if start <= end else names[end : start + 1][::-1]
+
+
 class Text(NamedTuple):
     """A column of few distinct texts, ``labels[codes]``, not yet in any library's string type."""
 
@@ -81,8 +87,9 @@ class Frame:
     def listed(self, items: object, argument: str) -> list[Hashable]:
         """The columns that an argument names: one, a list or, in R's ``...``, ``slice("VF", "L")`` for ``VF:L``."""
         if isinstance(items, slice):
-            first, last = (self.names.index(self.checked(end, argument)) for end in (items.start, items.stop))
-            items = self.names[first : last + 1] if first <= last else self.names[last : first + 1][::-1]
+            items = column_range(
+                self.names, *(self.checked(end, argument) for end in (items.start, items.stop))
+            )
         return [self.checked(name, argument) for name in (items if isinstance(items, _LISTS) else [items])]
 
     def select(self, names: Sequence[Hashable] | None = None) -> Column:

@@ -72,16 +72,16 @@ def score_vectors(
     metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
 ) -> float:
     """The ``_vec`` form, from the `locals()` of its public function."""
-    data, weigh = metric.kind.read(truth, estimate, case_weights), metric.kind.weigh
-    return float(evaluate(metric, data if weigh is None else weigh(data, options), options))
+    data = metric.kind.weighed(metric.kind.read(truth, estimate, case_weights), options)
+    return float(evaluate(metric, data, options))
 
 
 def score_curves(
     metric: Metric, truth: object, estimate: object, case_weights: object, **options: object
 ) -> pd.DataFrame | float:
     """The ``_vec`` form of a metric that has a value for each time, unless R gives one NA for all."""
-    data, weigh = metric.kind.read(truth, estimate, case_weights), metric.kind.weigh
-    plan = prepare(metric, data if weigh is None else weigh(data, options), options)
+    data = metric.kind.weighed(metric.kind.read(truth, estimate, case_weights), options)
+    plan = prepare(metric, data, options)
     (values,), axis = run([plan]), plan.call.axis
     if axis is None or values.ndim == 0:
         return float(values)

@@ -23,7 +23,7 @@ from rfmetrics.inputs.vectors import as_array, as_vector
 from rfmetrics.rbase.conditions import InputError, listing
 
 TEXT, R, PARQUET, MANY = "text", "R", "Parquet", "many Parquet files"
-_PARQUET = (".parquet", ".parq", ".pq")
+PARQUET_ENDINGS = (".parquet", ".parq", ".pq")
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".feather", ".arrow", ".json", ".jsonl", ".zip")
 
 
@@ -65,7 +65,7 @@ def format_of(path: Path, form: TextFormat, part: str | None, lazy: bool = False
     if not path.exists() and not glob.glob(str(path), recursive=True):
         raise InputError(f"There is no file {path}.")
     many = lazy or path.is_dir() or not path.exists()
-    if not (many or from_r or suffix in (*_PARQUET, *_OTHER_FORMATS)):
+    if not (many or from_r or suffix in (*PARQUET_ENDINGS, *_OTHER_FORMATS)):
         return TEXT
     if form != TextFormat():
         raise InputError(f"--separator, --decimal, --na and --encoding are for text, which {path} is not.")
@@ -127,7 +127,7 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _is_parquet(path: Path) -> bool:
-    return path.suffix.lower() in _PARQUET and path.is_file()
+    return path.suffix.lower() in PARQUET_ENDINGS and path.is_file()
 
 
 def _r_frame(path: Path, part: str | None) -> tuple[pd.DataFrame, Mapping[str, object]]:

@@ -13,7 +13,7 @@ from rfmetrics.inference.frequencies import Cases, whole_counts
 from rfmetrics.inputs.groups import Groups, group_rows, groups_in
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.confusion import CONFUSION_TABLE, Counts
-from rfmetrics.summaries.grouping import total_weight
+from rfmetrics.summaries.grouping import members_of, total_weight
 from rfmetrics.summaries.requests import Mergeable, summarise
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.typing import Names
@@ -28,14 +28,6 @@ class Sample(NamedTuple):
 
     rows: Sequence[Rows]
     design: Design
-
-
-def members_of_groups(source: Source, length: int) -> list[Array]:
-    """The row numbers of each group of `by`."""
-    if source.groups is None:
-        return [np.arange(length)]
-    codes, size, _ = source.groups
-    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes, minlength=size).cumsum())[:-1]
 
 
 def samples_of(
@@ -75,7 +67,8 @@ def samples_of(
     if cluster is not None:
         _check_clusters(cluster, stratum)
     repeats = None if cases.frequencies is None else whole_counts(cases.frequencies)
-    members = members_of_groups(source, len(rows))
+    groups = source.groups
+    members = [np.arange(len(rows))] if groups is None else members_of(groups.codes, groups.size)
     return (_from_rows(each, index, stratum, cluster, repeats) for index in members)
 
 

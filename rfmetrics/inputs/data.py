@@ -15,13 +15,12 @@ YARDSTICK_NAMES = ("truth", "estimate", "case_weights")
 class Grid(NamedTuple):
     """The times or the quantile levels of the estimate's columns.
 
-    If `weighted`, as many columns of censoring weights follow. If `stepwise`, the columns are the steps of curves
-    that can be read at any time.
+    If `weighted`, as many columns of censoring weights follow. Otherwise columns at times are the steps of curves,
+    which can be read at any time.
     """
 
     points: tuple[float, ...]
     weighted: bool = False
-    stepwise: bool = False
 
 
 class Data(NamedTuple):

@@ -34,6 +34,9 @@ class Kind:
     takes_columns: bool = False
     weigh: Callable[[Data, Mapping[str, object]], Data] | None = None
 
+    def weighed(self, data: Data, options: Mapping[str, object]) -> Data:
+        return data if self.weigh is None else self.weigh(data, options)
+
 
 CLASS = Kind("class", "class", "classification", 0, class_data, class_columns)
 PROB = Kind("prob", "probability", "classification", 1, score_data, score_columns, True)

@@ -15,7 +15,7 @@ from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.rows import Array, Columns
+from rfmetrics.summaries.rows import Array, Columns, Values
 
 #: Metrics multiply sums of weights, so the largest weight must lie between this and its inverse.
 HEAVIEST_WEIGHT = 1e100
@@ -40,6 +40,12 @@ def holds_numbers(column: Column | Partitioned, name: str) -> bool:
     if vector.dictionary is not None:
         return False
     return pd.api.types.infer_dtype(vector.values, skipna=True) in _NUMERIC
+
+
+def outside_0_to_1(values: Array, slack: float = 0.0) -> Values | None:
+    """The least value if it is no probability, or else the greatest if that is none. Missing ones pass."""
+    low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
+    return low if low < -slack else high if high > 1 + slack else None
 
 
 def as_weights(x: object, name: str) -> Array:

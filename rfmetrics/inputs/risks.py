@@ -10,7 +10,7 @@ from rfmetrics.inputs.censoring import as_forests_do, censoring_curve
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data, Grid
 from rfmetrics.inputs.forests import component, has_curves, latest, predictions, required_component
 from rfmetrics.inputs.names import check_named_in_order
-from rfmetrics.inputs.numbers import Scores, as_matrix
+from rfmetrics.inputs.numbers import Scores, as_matrix, outside_0_to_1
 from rfmetrics.inputs.options import number
 from rfmetrics.inputs.outcomes import event_outcomes, states_of
 from rfmetrics.inputs.readers import Reader
@@ -86,7 +86,7 @@ class _RiskReader(Reader):
         grid, curves = forest_risks(estimate, names[1])
         data = super().__call__(truth, curves, weights, names)
         _check_own_outcomes(estimate, data)
-        return data._replace(grid=Grid(tuple(grid.tolist()), stepwise=True))
+        return data._replace(grid=Grid(tuple(grid.tolist())))
 
 
 def _check_own_outcomes(forest: ForestResult, data: Data) -> None:
@@ -130,8 +130,7 @@ def cause_code(data: Data, cause: object) -> int:
 
 
 def are_probabilities(values: Array) -> bool:
-    low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
-    return bool(low >= -ROUNDING and high <= 1 + ROUNDING)
+    return outside_0_to_1(values, ROUNDING) is None
 
 
 def check_not_survival(scores: Scores, argument: str) -> None:

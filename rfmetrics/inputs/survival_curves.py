@@ -11,7 +11,7 @@ from rfmetrics.containers.column import Column, Nested
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.containers.from_numpy import is_table
 from rfmetrics.inputs.data import Data, Grid
-from rfmetrics.inputs.numbers import Scores, as_matrix, as_numbers, as_weights
+from rfmetrics.inputs.numbers import Scores, as_matrix, as_numbers, as_weights, outside_0_to_1
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.readers import Reader
 from rfmetrics.inputs.vectors import check_paired
@@ -19,7 +19,7 @@ from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
-_FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
+CURVE_FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
 ROUNDING = 1e-6  # an average of single-precision probabilities can pass 1 by this much
 
 
@@ -43,10 +43,9 @@ def as_times(x: object, name: str, ascending: bool = True) -> Array:
 def as_survival(x: object, name: str) -> Array:
     """A matrix of probabilities; missing ones pass."""
     values = as_matrix(x, name)
-    low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
-    if low < -ROUNDING or high > 1 + ROUNDING:
+    if (stray := outside_0_to_1(values, ROUNDING)) is not None:
         raise InputError(
-            f"`{name}` holds {low if low < -ROUNDING else high:g}, but survival probabilities lie between 0 and 1. "
+            f"`{name}` holds {stray:g}, but survival probabilities lie between 0 and 1. "
             "Pass probabilities; a cumulative hazard H gives exp(-H)."
         )
     return values
@@ -134,20 +133,19 @@ def step_levels(functions: Array, name: str) -> tuple[Array, Grid]:
             f"The step functions in `{name}` do not all step at the same times. Read them at the times to score, as "
             "in np.array([f(times) for f in functions])."
         )
-    return np.array([f.a * f.y + f.b for f in functions]), Grid(
-        tuple(as_times(times, name).tolist()), stepwise=True
-    )
+    grid = Grid(tuple(as_times(times, name).tolist()))
+    return np.array([f.a * f.y + f.b for f in functions]), grid
 
 
 def _fields(table: Frame, name: str) -> list[Array]:
-    if absent := [field for field in _FIELDS if field not in table.names]:
+    if absent := [field for field in CURVE_FIELDS if field not in table.names]:
         raise InputError(
-            f"A table in `{name}` lacks {listing(absent)}. Each subject's needs {listing(_FIELDS)}; "
+            f"A table in `{name}` lacks {listing(absent)}. Each subject's needs {listing(CURVE_FIELDS)}; "
             "ys.censoring_weights() gives the last."
         )
     if (cells := table.matrix()) is not None:  # far cheaper than taking each column
-        return [cells[:, table.names.index(field)] for field in _FIELDS]
-    columns = [as_numbers(table.column(field, name), field) for field in _FIELDS]
+        return [cells[:, table.names.index(field)] for field in CURVE_FIELDS]
+    columns = [as_numbers(table.column(field, name), field) for field in CURVE_FIELDS]
     if len(set(map(len, columns))) > 1:
         raise InputError(f"A table in `{name}` has columns of different lengths. Give one row for each time.")
     return columns
@@ -155,7 +153,9 @@ def _fields(table: Frame, name: str) -> list[Array]:
 
 def _as_table(table: object, name: str) -> Frame:
     if isinstance(table, Mapping):
-        return ColumnFrame({field: column_of(table[field], field) for field in _FIELDS if field in table})
+        return ColumnFrame(
+            {field: column_of(table[field], field) for field in CURVE_FIELDS if field in table}
+        )
     if (
         frame := frame_of(pd.DataFrame(list(table)) if isinstance(table, list | np.ndarray) else table)
     ) is None:
@@ -164,7 +164,7 @@ def _as_table(table: object, name: str) -> Frame:
 
 
 def _unnest(column: Column, name: str) -> tuple[Array, list[Array]]:
-    """The length of each subject's table, and the `_FIELDS` of all of them end to end."""
+    """The length of each subject's table, and the `CURVE_FIELDS` of all of them end to end."""
     if isinstance(column.values, Nested):
         return column.values.sizes, _fields(column.values.rows, name)
     tables = [_fields(_as_table(table, name), name) for table in column.array]
@@ -181,7 +181,10 @@ def _read_tables(sizes: Array, fields: list[Array], name: str) -> tuple[Array, G
             f"Subject {differs.argmax()} of `{name}` has other values of `.eval_time` than subject 0. "
             "Predict every subject at the same times, in the same order."
         )
-    survival, weights = as_survival(survival, _FIELDS[1]).reshape(shape), as_weights(weights, _FIELDS[2])
+    survival, weights = (
+        as_survival(survival, CURVE_FIELDS[1]).reshape(shape),
+        as_weights(weights, CURVE_FIELDS[2]),
+    )
     check_curves(survival, times, (name, ".eval_time"))
     return np.hstack([survival, weights.reshape(shape)], dtype=np.float64), Grid(
         tuple(times.tolist()), weighted=True

@@ -62,6 +62,11 @@ def warn(message: str, category: type[Warning] = MetricWarning) -> None:
     warnings.warn(message, category, stacklevel=users_frame()[1])
 
 
+def printable(text: str) -> str:
+    """With line breaks and a terminal's control characters spelled out."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote a few items for a message."""
     quoted = [repr(item) for item in items]

@@ -17,6 +17,7 @@ from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA, na_where
 from rfmetrics.rbase.record import Record
+from rfmetrics.summaries.blocks import slices
 from rfmetrics.summaries.quantiles import SumIntervalScores
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
@@ -142,9 +143,7 @@ def crps_curves(one: Distributions, subset: object = None) -> tuple[Array, Array
     cdf, grid = one.table("cdf", "yunq")
     observed, rows = one.outcomes(len(cdf), subset)
     known, brier = np.isfinite(observed), np.empty(len(grid))
-    step = _CELLS_AT_ONCE // max(len(observed), 1) + 1
-    for start in range(0, len(grid), step):
-        at = slice(start, start + step)
+    for at in slices(len(grid), _CELLS_AT_ONCE // max(len(observed), 1) + 1):
         errors = cdf.T[at, rows] - (observed <= grid[at, None])
         brier[at] = np.einsum("ij,ij->i", errors, errors) / len(observed)
         if not (known.all() and np.isfinite(brier[at]).all()):

@@ -35,8 +35,7 @@ class Fold(NamedTuple):
         data = metric.kind.read(truth, estimate, self.weights, ("y", f"model.{method}(X)", "sample_weight"))
         if self.subgroups is not None:
             check_paired(("y", "X"), (len(data.rows), len(self.subgroups.codes)))
-        data = data.grouped(None, self.subgroups)
-        return data if metric.kind.weigh is None else metric.kind.weigh(data, options)
+        return metric.kind.weighed(data.grouped(None, self.subgroups), options)
 
 
 def worst_score(metric: Metric) -> float:

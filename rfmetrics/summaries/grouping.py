@@ -20,6 +20,11 @@ def group_index(rows: Rows) -> Array:
     return index
 
 
+def members_of(groups: Array, n_groups: int) -> list[Array]:
+    """The row numbers of each group, ascending."""
+    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups, minlength=n_groups).cumsum())[:-1]
+
+
 def total_weight(rows: Rows) -> Values:
     """The weight, or the number of rows, in each group."""
     if rows.groups is None:

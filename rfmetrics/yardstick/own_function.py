@@ -18,8 +18,10 @@ from rfmetrics.inputs.kinds import ORDERED_PROB
 from rfmetrics.inputs.numbers import as_numbers
 from rfmetrics.inputs.outcomes import Surv
 from rfmetrics.inputs.quantiles import quantile_pred
+from rfmetrics.inputs.survival_curves import CURVE_FIELDS
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
+from rfmetrics.summaries.grouping import members_of
 from rfmetrics.summaries.horizons import Horizons
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -27,7 +29,7 @@ from rfmetrics.summaries.rows import Array, Rows, Values
 #: Of (truth, estimate, ...), or of (data, truth, estimate, ...) as in R.
 OwnFunction: TypeAlias = Callable[..., object]
 _Vector: TypeAlias = "Array | pd.api.extensions.ExtensionArray"
-_CURVE_FIELDS = pd.Index([".eval_time", ".pred_survival", ".weight_censored"])
+_CURVE_COLUMNS = pd.Index(CURVE_FIELDS)
 
 
 class _Result(NamedTuple):
@@ -125,8 +127,7 @@ def _split(rows: Rows) -> Iterable[Rows]:
     """A copy of each group, so that the inputs stay as they are."""
     if rows.groups is None:
         return [rows.take(np.arange(len(rows)))]
-    ends = np.bincount(rows.groups, minlength=rows.n_groups).cumsum()
-    return map(rows.take, np.split(np.argsort(rows.groups, kind="stable"), ends)[:-1])
+    return map(rows.take, members_of(rows.groups, rows.n_groups))
 
 
 def _arguments(
@@ -161,7 +162,7 @@ def _curves(horizons: Horizons, rows: Rows, parameters: Sequence[str]) -> tuple[
     if "eval_time" in parameters:
         return survival, settled
     cells = np.stack(np.broadcast_arrays(times, survival, weights), axis=-1)
-    tables = (pd.DataFrame(own, columns=_CURVE_FIELDS, copy=False) for own in cells)
+    tables = (pd.DataFrame(own, columns=_CURVE_COLUMNS, copy=False) for own in cells)
     return np.fromiter(tables, object, len(cells)), settled
 
 
