@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 import rfmetrics as rf
 from parity.compare import Comparison
@@ -54,8 +55,18 @@ def differences(case: Mapping[str, Any]) -> Iterator[str]:
                 misprinted = _misprinted(ours, theirs["printed"][0])
         finally:
             rf.set_seed(None)
-        yield from compare(ours, theirs["result"], name)
+        found = list(compare(ours, theirs["result"], name))
+        yield from found or _other_ties(ours, theirs["result"], name)
         yield from (f"{name} prints {shown!r}, not {wanted!r}" for shown, wanted in misprinted)
+
+
+def _other_ties(ours: Mapping[str, Any], theirs: Mapping[str, Any], where: str) -> Iterator[str]:
+    """A last bit is within the tolerance, but moves an AUC if it parts rows that tie."""
+    for name in "predicted", "survival", "chf", "cif":
+        if theirs.get(name) is not None:
+            ranks = [rankdata(x[name], axis=0, nan_policy="omit") for x in (ours, theirs)]
+            if not np.array_equal(ranks[0], ranks[1], equal_nan=True):
+                yield f"{where}[{name!r}] ranks its rows otherwise than R's"
 
 
 def _lines(text: str) -> list[str]:

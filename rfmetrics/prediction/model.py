@@ -9,6 +9,7 @@ from scipy import sparse
 
 from rfmetrics.containers.from_pandas import PandasFrame
 from rfmetrics.inputs.forests import setting
+from rfmetrics.prediction.leaf_sums import Runs, runs_of, sum_leaves
 from rfmetrics.prediction.newdata import as_block, factor_type, read_columns
 from rfmetrics.prediction.walk import Walker
 from rfmetrics.rbase.conditions import InputError
@@ -21,8 +22,8 @@ from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import ForestResult
 
-#: Users pickle estimators. A change to what a `Model` or its `Walker` holds needs a new format, and a migration.
-PICKLE_FORMAT = 1
+#: Users pickle estimators. A change to what a `Model`, its `Walker` or its `Runs` hold needs a new format.
+PICKLE_FORMAT = 2
 _FAMILIES = "regr", "class", "surv", "surv-CR", "regr+", "class+", "mix+"
 _ROWS_AT_ONCE = 2000
 #: The leaves' curves are written out for so many cells at a time.
@@ -55,11 +56,12 @@ class Model:
         leaves = Leaves(forest, trees, 0, self._walker.size)
         self.responses, self.leaf_counts = leaves.responses, np.diff(trees.first_leaves)
         check(bool(self.responses) and bool(self.predictors), "it names no response or no predictor")
-        self.times, self.events, self._steps, self.shares = np.empty(0), 0, None, None
+        self.times, self.events, self.shares = np.empty(0), 0, None
+        self._curves: Runs | None = None
         if self.family.startswith("surv"):
             self.times, self.events = leaves.times, len(leaves.events)
-            values, steps = zip(*map(self._of_survival, self._few_trees(forest, trees)), strict=True)
-            self._values, self._steps = np.vstack(values), sparse.vstack(steps, "csr")
+            values, curves = zip(*map(self._of_survival, self._few_trees(forest, trees)), strict=True)
+            self._values, self._curves = np.vstack(values), Runs.joined(curves)
         else:
             columns = [leaves.shares(y) if y.levels else leaves.means(y) for y in self.responses]
             self._values = np.ascontiguousarray(np.column_stack(columns))
@@ -72,31 +74,31 @@ class Model:
         return PICKLE_FORMAT, vars(self)
 
     def __setstate__(self, state: tuple[int, dict[str, object]]) -> None:
-        if state[0] != PICKLE_FORMAT:
+        if state[0] > PICKLE_FORMAT:
             raise InputError(f"This forest was pickled in format {state[0]}, by a later rfmetrics. Upgrade.")
         vars(self).update(state[1])
+        if state[0] == 1:
+            steps = vars(self).pop("_steps")
+            self._curves = None if steps is None else Runs.joined(self._from_format_1(steps))
+
+    def _from_format_1(self, steps: sparse.csr_array) -> Iterator[Runs]:
+        """It held each curve's steps, survival's from the last time. Rounding takes the noise off their sums."""
+        for some in blocks.slices(steps.shape[0], _CELLS_AT_ONCE // steps.shape[1] + 1):
+            curves = steps[some].toarray().reshape(-1, 2, self.events, len(self.times)).cumsum(axis=3)
+            if self.family == "surv":
+                curves[:, 1] = curves[:, 1, :, ::-1]
+            yield runs_of(curves.round(14))
 
     def _few_trees(self, forest: ForestResult, trees: Trees) -> Iterator[Leaves]:
         cells = int(self.leaf_counts.max()) * self.events * len(self.times)
         for own in blocks.slices(self._walker.size, max(_CELLS_AT_ONCE // cells, 1)):
             yield Leaves(forest, trees, own.start, own.stop)
 
-    def _of_survival(self, leaves: Leaves) -> tuple[Array, sparse.csr_array]:
-        """A leaf's curves change at few times, so only those steps are kept.
-
-        Survival is built up from its last time: a sum of steps that are all positive loses no digits.
-        """
-        second = leaves.survival()[:, None, ::-1] if self.family == "surv" else leaves.incidences()
-        curves = np.stack([leaves.hazards(), second], axis=1)
-        rows = curves.reshape(len(curves), -1)
-        changes = np.empty(curves.shape, bool)
-        changes[..., 0], changes[..., 1:] = curves[..., 0] != 0, curves[..., 1:] != curves[..., :-1]
-        at = np.flatnonzero(changes)
-        leaf, column = np.divmod(at, rows.shape[1])
-        steps = rows.take(at) - np.where(column % len(self.times) > 0, rows.take(at - 1), 0)
-        check(np.isfinite(steps), "a leaf has no curve")
-        ends = leaf.searchsorted(np.arange(len(rows) + 1))
-        return leaves.mortality(), sparse.csr_array((steps, column, ends), rows.shape)
+    def _of_survival(self, leaves: Leaves) -> tuple[Array, Runs]:
+        second = leaves.survival()[:, None] if self.family == "surv" else leaves.incidences()
+        curves = runs_of(np.stack([leaves.hazards(), second], axis=1))
+        check(np.isfinite(curves.values), "a leaf has no curve")
+        return leaves.mortality(), curves
 
     def _check_layout(self, forest: ForestResult, trees: Trees) -> None:
         """Another release may mean something else by the same tables. Then its own rows would go astray."""
@@ -133,29 +135,24 @@ class Model:
 
     def averages(self, columns: Sequence[Array], at: Array | None = None) -> Averages:
         """For the predictors' `columns`. Curves are kept `at` these places among the times, or at all."""
-        length, size, steps = len(columns[0]), self._walker.size, self._steps
+        length, size, runs = len(columns[0]), self._walker.size, self._curves
         width = len(self.times if at is None else at)
-        curves = np.empty((length, 2, self.events, width)) if steps is not None and width else None
+        curves = np.empty((length, 2, self.events, width)) if runs is not None and width else None
         result = Averages(np.empty((length, self._values.shape[1])), curves, np.empty(length, bool))
 
         def fill(rows: slice) -> None:
             x = as_block(columns, self.predictors, rows)
             gaps = np.isnan(x)
             x[gaps], result.complete[rows] = 1, ~gaps.any(axis=1)
-            # R on one thread adds the trees from the last, and the same last bits make the same ties.
-            leaves = self._walker.leaves(x)[:, ::-1].ravel()
-            ends = np.arange(0, len(leaves) + 1, size, dtype=np.int32)
-            reached = sparse.csr_array((np.ones(len(leaves)), leaves, ends), (len(x), len(self._values)))
-            result.values[rows] = reached @ self._values / size
-            if curves is not None:
-                sums = (reached @ steps).toarray().reshape(len(x), 2, self.events, -1).cumsum(axis=3) / size
-                if self.family == "surv":
-                    sums[:, 1] = np.minimum(sums[:, 1, :, ::-1], 1)
-                curves[rows] = sums if at is None else sums[..., at]
+            leaves = self._walker.leaves(x)[:, ::-1]  # R on one thread adds the trees from the last
+            result.values[rows] = sum_leaves(self._values, leaves) / size
+            if runs is not None and curves is not None:
+                sums = runs.sums(leaves).reshape(len(x), 2, self.events, -1)
+                np.divide(sums if at is None else sums[..., at], size, out=curves[rows])
 
         most = _ROWS_AT_ONCE
-        if curves is not None:  # a row of curves is far more work, and far larger
-            most = min(most // 4, _CELLS_AT_ONCE // (2 * self.events * len(self.times)) + 1)
+        if curves is not None:  # a row of curves is far larger
+            most = min(most, _CELLS_AT_ONCE // (2 * self.events * len(self.times)) + 1)
         list(blocks.in_parallel(fill, blocks.slices(length, most) if length else [], length * size))
         if not result.complete.all():
             result.values[~result.complete] = NA

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rfsrc.nodes import Trees, Variable, check, numbers, part, variables, whole_numbers
+from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.typing import ForestResult
 
@@ -90,7 +91,7 @@ class Leaves:
     def survival(self) -> Array:
         """The Kaplan-Meier curve."""
         stored = self._block("tnSURV", len(self.times))
-        return 1 - np.minimum(self._curves[1].sum(axis=1), 1) if stored is None else stored
+        return self._curves[1][:, 0] if stored is None else stored
 
     def hazards(self) -> Array:
         """The Nelson-Aalen curve, by leaf, event and time."""
@@ -108,9 +109,12 @@ class Leaves:
         """By leaf and event: the sum of the hazard curve or, for competing risks, the years lost."""
         if (stored := self._block("tnMORT", len(self.events))) is not None:
             return stored
-        if len(self.events) == 1:
-            return np.asarray(self.hazards().sum(axis=2))
-        return np.asarray(self.incidences()[:, :, :-1] @ np.diff(self.times))
+        terms = (
+            self.hazards()
+            if len(self.events) == 1
+            else self.incidences() * np.diff(self.times, append=self.times[-1])
+        )
+        return np.asarray(terms.cumsum(axis=2)[:, :, -1])  # one time after another, for R's last bits
 
     def _block(self, name: str, *shape: int) -> Array | None:
         if len(values := numbers(self._stored, name)) == 0:
@@ -145,13 +149,13 @@ class Leaves:
             )
         return leaf, values
 
-    def _tally(self, leaf: Array, column: Array, width: int, weights: Array | None = None) -> Array:
-        return np.bincount(leaf * width + column, weights, self._count * width).reshape(-1, width)
+    def _tally(self, leaf: Array, column: Array, width: int) -> Array:
+        return np.bincount(leaf * width + column, minlength=self._count * width).reshape(-1, width)
 
     @cached_property
     @r_arithmetic
     def _curves(self) -> tuple[Array, Array]:
-        """Cumulative hazard and incidence. A step is a time that occurs in a leaf."""
+        """Cumulative hazard, and survival or, if events compete, incidence. A step is a time that occurs in a leaf."""
         check(len(self.responses) == 2, "a survival forest needs a time and a status")
         (leaf, time), (_, status) = map(self._drawn, self.responses)
         order = np.lexsort((time, leaf))
@@ -163,10 +167,14 @@ class Leaves:
             np.add.reduceat(status == event, starts, dtype=np.int64) / at_risk for event in self.events
         ]
         kept = pd.Series(1 - np.sum(hazards, axis=0)).groupby(leaf).cumprod().to_numpy()
-        before = np.where(np.diff(leaf, prepend=-1) != 0, 1, np.roll(kept, 1))
+        is_first = np.diff(leaf, prepend=-1) != 0
+        before, firsts = np.where(is_first, 1, np.roll(kept, 1)), np.flatnonzero(is_first)
+        passed = self._tally(leaf, column, len(self.times) + 1)[:, :-1].cumsum(axis=1)
+        latest = np.where(passed > 0, leaf.searchsorted(np.arange(self._count))[:, None] + passed, 0)
 
         def accumulated(steps: list[Array]) -> Array:
-            each = [self._tally(leaf, column, len(self.times) + 1, step)[:, :-1] for step in steps]
-            return np.stack(each, axis=1).cumsum(axis=2)
+            return np.stack([np.append(0, cumsum_within(step, firsts))[latest] for step in steps], axis=1)
 
+        if len(self.events) == 1:
+            return accumulated(hazards), np.append(1, kept)[latest][:, None]
         return accumulated(hazards), accumulated([before * hazard for hazard in hazards])

@@ -11,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import rfmetrics as rf
 from rfmetrics import yardstick as ys
+from rfmetrics.prediction.model import PICKLE_FORMAT
 from tests.prediction.samples import FLOWERS, IRIS, case_of, complete
 
 pytestmark = pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
@@ -78,17 +79,22 @@ def test_a_pickle_predicts_and_holds_no_training_rows():
     assert b"MBR" not in stored
 
 
-def test_pickles_of_format_1_open_and_later_ones_are_refused(monkeypatch):
-    classes, survival = pickle.loads(
-        lzma.decompress(Path(__file__).with_name("format_1.pickle.xz").read_bytes())
-    )
+@pytest.mark.parametrize("format", range(1, PICKLE_FORMAT + 1))
+def test_pickles_of_each_format_open(format):
+    """Each file was written by the release of its format. Never write one again."""
+    stored = Path(__file__).with_name(f"format_{format}.pickle.xz")
+    classes, survival = pickle.loads(lzma.decompress(stored.read_bytes()))
     np.testing.assert_allclose(classes.predict_proba(X), IRIS["predicted"], rtol=1e-12)
     theirs = case_of("harrell")["predicted"]["result"]
-    np.testing.assert_allclose(
-        survival.predict_survival_function(theirs["xvar"], True), theirs["survival"], rtol=1e-12
-    )
+    for opened in survival, pickle.loads(pickle.dumps(survival)):
+        ours = opened.predict_survival_function(theirs["xvar"], True)
+        np.testing.assert_allclose(ours, theirs["survival"], rtol=1e-12)
+        np.testing.assert_array_equal(ours == 1, theirs["survival"] == 1)
+
+
+def test_a_later_format_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("rfmetrics.prediction.model.PICKLE_FORMAT", 2)
-        later = pickle.dumps(classes)
-    with pytest.raises(rf.InputError, match="format 2"):
+        patch.setattr("rfmetrics.prediction.model.PICKLE_FORMAT", 99)
+        later = pickle.dumps(rf.as_estimator(IRIS))
+    with pytest.raises(rf.InputError, match="format 99"):
         pickle.loads(later)

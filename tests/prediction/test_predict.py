@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import rfmetrics as rf
 from parity.forests import differences
-from rfmetrics.prediction import model, walk
+from rfmetrics.prediction import leaf_sums, model, walk
 from tests.prediction.samples import CASES, FLOWERS, IRIS, case_of, complete
 
 pytestmark = pytest.mark.filterwarnings("ignore::rfmetrics.MetricWarning")
@@ -31,6 +31,7 @@ def test_every_component_is_rs(case, small, monkeypatch):
         monkeypatch.setattr(walk, "_FEW", 2)
         monkeypatch.setattr(model, "_ROWS_AT_ONCE", 8)
         monkeypatch.setattr(model, "_CELLS_AT_ONCE", 30)
+        monkeypatch.setattr(leaf_sums, "_CELLS_IN_CACHE", 1)
         case = copy.deepcopy(case)
         vars(case["forest"]["forest"]).pop("_model", None)
     assert not list(differences(case))
@@ -43,6 +44,24 @@ def test_the_comparison_can_fail():
     wrong_number, wrong_line = differences(case)
     assert "predicted['predicted'][0]: got" in wrong_number
     assert "R squared" in wrong_line
+
+
+def test_a_tie_that_the_last_bit_parts_is_a_difference():
+    case = copy.deepcopy(case_of("harrell"))
+    survival = case["predicted"]["result"]["survival"]
+    survival[0] = np.nextafter(survival[0], 0)
+    assert list(differences(case)) == ["predicted['survival'] ranks its rows otherwise than R's"]
+
+
+@given(st.integers(0, 2**32), st.integers(1, 9), st.integers(1, 9), st.sampled_from([1, 40, 10**6]))
+def test_curves_are_added_one_tree_after_another(seed, rows, trees, cells):
+    random = np.random.default_rng(seed)
+    curves = random.choice([0, 0, 0.1, 1 / 3], (3 * trees, 2, 4)).cumsum(axis=2)
+    leaves = 3 * np.arange(trees) + random.integers(3, size=(rows, trees))
+    runs = leaf_sums.Runs.joined(map(leaf_sums.runs_of, np.split(curves, trees)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(leaf_sums, "_CELLS_IN_CACHE", cells)
+        np.testing.assert_array_equal(runs.sums(leaves), sum(curves[leaves.T]).reshape(rows, -1))
 
 
 def as_text(frame):

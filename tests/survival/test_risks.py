@@ -129,10 +129,7 @@ def test_a_missing_risk_costs_its_row_or_with_na_rm_false_the_result():
 def test_a_forest_scores_as_in_r(name, cause):
     forest, new, expected = (R[name][part] for part in ("forest", "new", "scores"))
     options = {"eval_time": R["times"], "cause": cause}
-    predicted = dict(rf.predict(forest, new))
-    if name == "censored":  # the last bit of two survival curves splits what is a tie in R
-        predicted["survival"] = predicted["survival"].round(13)
-    np.testing.assert_allclose(values(SCORES(new, Y, predicted, **options)), expected, 1e-10)
+    np.testing.assert_allclose(values(SCORES(new, Y, rf.predict(forest, new), **options)), expected, 1e-10)
     scorer = rf.scorer(rf.brier_risk, eval_time=R["times"][0], cause=cause)
     assert scorer(rf.as_estimator(forest), new, new[list(Y)]) == pytest.approx(-expected[0], 1e-10)
 
