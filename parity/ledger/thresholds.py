@@ -95,6 +95,13 @@ def _without_rows(made: Case, ask: Ask) -> Outcome:
     return Outcome(Frame({name: num([]) for name in _BIN_COLUMNS.split()}), warned=True)
 
 
+def _on_the_diagonal(made: Case, ask: Ask) -> Outcome:
+    area = ask(made.with_options(correct=None)).value.columns[".estimate"].values[0]
+    ends = made.option("sensitivity") or made.option("specificity", num([0.8, 1]))
+    chance = np.ptp(ends.values) * (1 - ends.values.mean())
+    return _scalar(made, 0.5) if abs(area - chance) < 1e-15 else ask.r(made)
+
+
 ENTRIES = [
     Entry(
         "calibration-not-probabilities",
@@ -175,5 +182,19 @@ ENTRIES = [
         lambda made, ask: ask(
             _with_columns(made, {**made.args[0].columns, "p": Num(_scores(made).clip(-1e300, 1e300))})
         ),
+    ),
+    Entry(
+        "partial-auc-on-diagonal",
+        _PROC,
+        ("partial_auc",),
+        "a corrected `partial_auc` whose area is exactly the diagonal's",
+        "0.5, or NA and a warning, as rounding falls",
+        "0.5",
+        _example(
+            "partial_auc", "aaabbabab", [8, 9, 1, 4, 8, 6, 3, 2, 5], specificity=num([0.2, 0.6]), correct=True
+        ),
+        lambda made: made.option("correct"),
+        _on_the_diagonal,
+        last_resort=True,
     ),
 ]
