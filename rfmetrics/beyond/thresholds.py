@@ -21,7 +21,6 @@ from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.kinds import CLASS, PROB
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.bands import scores_of
 from rfmetrics.summaries.confusion import (
     CONFUSION,
     MISSING,
@@ -82,7 +81,7 @@ def _classified(event: int, cut: float | None, rows: Rows) -> Rows:
     """With classes in place of scores. Without a `cut` they are the true ones, which will do for settling a call."""
     if cut is None:
         return rows.replace(estimate=rows.truth, predicts_classes=True)
-    called = (scores_of(rows, event) >= np.float64(cut)) == bool(event)
+    called = (rows.scores(event) >= np.float64(cut)) == bool(event)
     predicted = called.astype(np.int8)
     if (missing := rows.missing()) is not None:
         predicted[missing] = -1

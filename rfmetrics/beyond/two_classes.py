@@ -10,7 +10,6 @@ from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import MOST_CELLS
 from rfmetrics.inputs.numbers import outside_0_to_1
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.summaries.bands import scores_of
 from rfmetrics.summaries.rows import Array, Rows
 from rfmetrics.yardstick.estimators import Estimators
 
@@ -33,7 +32,7 @@ def settle_probabilities(name: str, data: Data, options: Options, event_matters:
 
 
 def _checked(name: str, argument: str, event: int, rows: Rows) -> Rows:
-    if (stray := outside_0_to_1(scores_of(rows, event))) is not None:
+    if (stray := outside_0_to_1(rows.scores(event))) is not None:
         raise InputError(
             f"`{argument}` holds {stray}, but {name}() needs probabilities, from 0 to 1. "
             "Convert log odds or percentages first."

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.bands import scores_of
 from rfmetrics.summaries.confusion import CountClasses
 from rfmetrics.summaries.ranking import Ranking, Scored, Steps
 from rfmetrics.summaries.requests import Deferred, Request, summarise
@@ -72,15 +71,12 @@ class Contrast(NamedTuple):
         lacking = rows.missing(numbers=not self.finite_only)
         kept = np.ones(len(rows), bool) if lacking is None else ~lacking
         if self.finite_only:
-            kept &= np.isfinite(self._scores(rows)) & (rows.weights is None or rows.weights >= 0)
+            kept &= np.isfinite(rows.scores(self.positive)) & (rows.weights is None or rows.weights >= 0)
         return np.flatnonzero(kept)
-
-    def _scores(self, rows: Rows) -> Array:
-        return np.ascontiguousarray(scores_of(rows, self.positive))
 
     def select(self, rows: Rows, keep_weightless: bool = False) -> Scored:
         rows = rows.complete(numbers=not self.finite_only)
-        scores, weights, groups = self._scores(rows), rows.weights, rows.groups
+        scores, weights, groups = np.ascontiguousarray(rows.scores(self.positive)), rows.weights, rows.groups
         if self.class_weights is not None:
             cells = rows.truth if groups is None else groups.astype(np.intp) * rows.classes + rows.truth
             scale = self.class_weights.ravel()[cells]

@@ -10,12 +10,6 @@ _FEW_EDGES = 12
 _CELLS_PER_EDGE = 8
 
 
-def scores_of(rows: Rows, positive: int) -> Array:
-    """The column of a class, or the only one."""
-    scores: Array = rows.estimate if rows.estimate.ndim == 1 else rows.estimate[:, positive]
-    return scores
-
-
 def reached(edges: Array, scores: Array) -> Array:
     """How many edges each score equals or exceeds. Both are doubles, and none is NaN.
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfmetrics.summaries.bands import reached_in_groups, scores_of
+from rfmetrics.summaries.bands import reached_in_groups
 from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.requests import Mergeable, Request
@@ -26,7 +26,7 @@ class QuantileEdges(Request):
 
     def of(self, rows: Rows) -> Array:
         rows = rows.complete().weighty()
-        scores = scores_of(rows, self.column).astype(np.float64, copy=False)
+        scores = rows.scores(self.column).astype(np.float64, copy=False)
         if len(rows) == 0:
             return np.zeros((*rows.group_shape, self.bins + 1))
         repeats = rows.weights if self.counted else None
@@ -62,7 +62,7 @@ class SumInBins(Mergeable):
 
     def of(self, rows: Rows) -> Counts:
         rows = rows.complete()
-        scores, weights, count = scores_of(rows, self.event), rows.weights, self.edges.shape[-1] - 1
+        scores, weights, count = rows.scores(self.event), rows.weights, self.edges.shape[-1] - 1
         bins = bin_of(self.edges, scores, rows).astype(np.intp, copy=False)
         sides = count_cells(rows, 2 * bins + (rows.truth == self.event), 2 * count)
         others, events = sides[..., ::2], sides[..., 1::2]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.bands import reached, scores_of
+from rfmetrics.summaries.bands import reached
 from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.requests import Mergeable
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -184,7 +184,7 @@ class CountBetween(Mergeable):
 
     def of(self, rows: Rows) -> Counts:
         rows = rows.complete()
-        band = reached(np.array(self.thresholds), scores_of(rows, self.positive))
+        band = reached(np.array(self.thresholds), rows.scores(self.positive))
         bands = len(self.thresholds) + 1
         counts = count_cells(rows, _combine(band, rows.truth == self.positive, 2), 2 * bands)
         return Counts(counts.reshape(*rows.group_shape, bands, 2))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.bands import scores_of
 from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.grouping import spread_over_rows, weighted_sum
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
@@ -57,7 +56,7 @@ class FitLogistic(Request):
 def _logits(event: int, rows: Rows) -> Rows:
     """The rows that count, with the logit as their estimate and 1 or -1 as their truth."""
     rows = rows.complete().weighty()
-    p = scores_of(rows, event).astype(np.float64, copy=False)
+    p = rows.scores(event).astype(np.float64, copy=False)
     with np.errstate(divide="ignore"):
         logits = np.log(p / (1 - p))
     signs = 2.0 * (rows.truth == event) - 1

@@ -79,6 +79,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.truth)
 
+    def scores(self, code: int) -> Array:
+        """The column of a class, or the only one."""
+        column: Array = self.estimate if self.estimate.ndim == 1 else self.estimate[:, code]
+        return column
+
     def replace(self, **changes: Any) -> "Rows":
         """The same rows with some fields changed."""
         return type(self)(**{name: getattr(self, name) for name in _FIELDS} | changes)
