@@ -105,6 +105,7 @@ def _gini_coef(call: Call, moments: Moments, ends: Extremes, ranked: Concentrati
     mean = truth.origin + truth.offset
     # A sum of zero comes out as rounding error.
     undefined = (truth.squares == 0) | (mean * mean * moments.weight <= 1e-32 * truth.squares)
+    undefined |= ends.low == ends.high  # an infinite constant has no squares
     call.warn_if(undefined & ~few, "`truth` is constant or sums to zero, so it has no Lorenz curve.")
     value = na_where(undefined | few, ranked.by_estimate / ranked.by_truth)
     call.differs_if(ranked.mixed_ties & (value == value), "gini-ties")

@@ -278,3 +278,11 @@ def test_groups_warn_once_and_say_where():
 def test_an_undefined_result_is_rs_na():
     with pytest.warns(rf.MetricWarning, match="'a'"):
         assert is_r_na(ys.sens_vec(fct("bb"), fct("ab")))
+
+
+@pytest.mark.parametrize("value", [3, np.inf, -np.inf])
+def test_a_constant_truth_has_no_gini_coefficient_even_if_it_is_infinite(value):
+    with pytest.warns(rf.MetricWarning, match="constant"):
+        result = ys.gini_coef_vec([value] * 3, [1, 2, 3])
+    assert rf.is_na(result)
+    assert not rf.is_nan(result)
