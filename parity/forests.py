@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 import rfmetrics as rf
 from parity.compare import Comparison
@@ -64,8 +63,8 @@ def _other_ties(ours: Mapping[str, Any], theirs: Mapping[str, Any], where: str) 
     """A last bit is within the tolerance, but moves an AUC if it parts rows that tie."""
     for name in "predicted", "survival", "chf", "cif":
         if theirs.get(name) is not None:
-            ranks = [rankdata(x[name], axis=0, nan_policy="omit") for x in (ours, theirs)]
-            if not np.array_equal(ranks[0], ranks[1], equal_nan=True):
+            own, wanted = (np.asarray(x[name]).reshape(len(x[name]), -1) for x in (ours, theirs))
+            if not pd.DataFrame(own).rank().equals(pd.DataFrame(wanted).rank()):
                 yield f"{where}[{name!r}] ranks its rows otherwise than R's"
 
 

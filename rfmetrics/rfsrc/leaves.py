@@ -9,6 +9,7 @@ import pandas as pd
 
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rfsrc.nodes import Trees, Variable, check, numbers, part, variables, whole_numbers
+from rfmetrics.summaries.follow_up import last_lines
 from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.typing import ForestResult
@@ -84,7 +85,8 @@ class Leaves:
             counts = stored[:, sum(widths[: self.responses.index(response)]) :][:, :width]
         else:
             leaf, codes = self._drawn(response)
-            counts = self._tally(leaf, whole_numbers({"yvar": codes}, "yvar", 0, width - 1), width)
+            cells = leaf * width + whole_numbers({"yvar": codes}, "yvar", 0, width - 1)
+            counts = np.bincount(cells, minlength=self._count * width).reshape(-1, width)
         shares: Array = counts / counts.sum(axis=1, keepdims=True)
         return shares
 
@@ -114,7 +116,8 @@ class Leaves:
             if len(self.events) == 1
             else self.incidences() * np.diff(self.times, append=self.times[-1])
         )
-        return np.asarray(terms.cumsum(axis=2)[:, :, -1])  # one time after another, for R's last bits
+        # One time after another, for R's last bits. A view would keep every time's sum in memory.
+        return np.array(terms.cumsum(axis=2)[:, :, -1])
 
     def _block(self, name: str, *shape: int) -> Array | None:
         if len(values := numbers(self._stored, name)) == 0:
@@ -149,9 +152,6 @@ class Leaves:
             )
         return leaf, values
 
-    def _tally(self, leaf: Array, column: Array, width: int) -> Array:
-        return np.bincount(leaf * width + column, minlength=self._count * width).reshape(-1, width)
-
     @cached_property
     @r_arithmetic
     def _curves(self) -> tuple[Array, Array]:
@@ -162,19 +162,19 @@ class Leaves:
         leaf, time, status = leaf[order], time[order], status[order]
         starts = np.flatnonzero((np.diff(leaf, prepend=-1) != 0) | (np.diff(time, prepend=np.nan) != 0))
         at_risk = leaf.searchsorted(leaf[starts], "right") - starts
-        leaf, column = leaf[starts], self.times.searchsorted(time[starts])
+        leaf, time = leaf[starts], time[starts]
         hazards = [
             np.add.reduceat(status == event, starts, dtype=np.int64) / at_risk for event in self.events
         ]
         kept = pd.Series(1 - np.sum(hazards, axis=0)).groupby(leaf).cumprod().to_numpy()
         is_first = np.diff(leaf, prepend=-1) != 0
-        before, firsts = np.where(is_first, 1, np.roll(kept, 1)), np.flatnonzero(is_first)
-        passed = self._tally(leaf, column, len(self.times) + 1)[:, :-1].cumsum(axis=1)
-        latest = np.where(passed > 0, leaf.searchsorted(np.arange(self._count))[:, None] + passed, 0)
+        firsts = np.flatnonzero(is_first)
+        latest = last_lines(time, leaf, leaf.searchsorted(np.arange(self._count)), self.times)
 
         def accumulated(steps: list[Array]) -> Array:
             return np.stack([np.append(0, cumsum_within(step, firsts))[latest] for step in steps], axis=1)
 
         if len(self.events) == 1:
             return accumulated(hazards), np.append(1, kept)[latest][:, None]
+        before = np.where(is_first, 1, np.roll(kept, 1))
         return accumulated(hazards), accumulated([before * hazard for hazard in hazards])

@@ -96,11 +96,8 @@ class LifeTable:
 
     def at(self, curve: Array, times: Array, start: float) -> Array:
         """`[group, time]`: the steps of a curve at some ascending times, or `start` before the first step."""
-        width, firsts = len(times) + 1, self._bounds[:-1, None]
-        cells = times.searchsorted(self.time) + self.group.astype(np.intp) * width
-        passed = np.bincount(cells, None, len(firsts) * width).reshape(-1, width)[:, :-1].cumsum(axis=1)
-        lines = ((firsts + passed) * (passed > 0)).reshape(*self._group_shape, len(times))
-        return np.asarray(np.append(start, curve).take(lines))
+        lines = last_lines(self.time, self.group, self._bounds[:-1], times)
+        return np.asarray(np.append(start, curve).take(lines)).reshape(*self._group_shape, len(times))
 
     def outrun_by(self, times: Array) -> Array:
         """`[group, time]`: whether follow-up ends before the time, or ends at it with someone's fate unknown."""
@@ -110,6 +107,17 @@ class LifeTable:
             self.censored[self._ends - 1] > 0, np.nextafter(last, -1), last
         )
         return np.asarray(times > ends[:, None]).reshape(*self._group_shape, len(times))
+
+
+def last_lines(time: Array, group: Array, firsts: Array, times: Array) -> Array:
+    """`[group, time]`: the last line at or before each of the ascending `times`, counted from 1, or 0 for none.
+
+    The lines are in order of `group` and `time`, and each group's begin at its place in `firsts`.
+    """
+    width = len(times) + 1
+    cells = times.searchsorted(time) + group.astype(np.intp) * width
+    passed = np.bincount(cells, None, len(firsts) * width).reshape(-1, width)[:, :-1].cumsum(axis=1)
+    return np.asarray((firsts[:, None] + passed) * (passed > 0))
 
 
 class Incidence(NamedTuple):
