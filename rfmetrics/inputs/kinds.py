@@ -23,16 +23,17 @@ class Kind:
 
     `read` takes vectors, and `from_frame` the columns of a frame, where the estimate is R's ``...`` if
     `takes_columns`. `weigh` completes the data with what a call's options say of censoring.
+    Those two may be partials, which equal no copy of themselves, and scikit-learn copies a scorer's kinds.
     """
 
     name: str
     description: str
     family: str
     rank: int
-    read: Reader = field(compare=False)  # a kind that went to another process is still the same
-    from_frame: Callable[[Selection, Frame], Data]
+    read: Reader
+    from_frame: Callable[[Selection, Frame], Data] = field(compare=False)
     takes_columns: bool = False
-    weigh: Callable[[Data, Mapping[str, object]], Data] | None = None
+    weigh: Callable[[Data, Mapping[str, object]], Data] | None = field(default=None, compare=False)
 
     def weighed(self, data: Data, options: Mapping[str, object]) -> Data:
         return data if self.weigh is None else self.weigh(data, options)

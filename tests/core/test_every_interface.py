@@ -1,6 +1,7 @@
 """Every registered metric through every interface: the plain call's number, or the refusal that its record gives."""
 
 import json
+import pickle
 import re
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -220,6 +221,10 @@ def tweak(subject, **options):
     return ys.metric_tweak("tweaked", subject.function, **options)
 
 
+def sent_to_a_worker(function):
+    return pickle.loads(pickle.dumps(function))
+
+
 def frame_form(subject):
     """randomForestSRC's functions take vectors, and get theirs from a set."""
     return in_set(subject) if subject.record.package == "randomForestSRC" else subject.function
@@ -283,6 +288,7 @@ INTERFACES = {
     "frame": Interface(lambda s: s.call(frame_form(s) if s.record.formula else in_set(s))),
     "set": Interface(beside_its_kin),
     "set, weighted": Interface(lambda s: s.call(in_set(s), case_weights="w"), weighted),
+    "set, pickled": Interface(lambda s: s.call(sent_to_a_worker(in_set(s)))),
     "tweak": Interface(lambda s: s.call(tweak(s))),
     "tweak, weighted": Interface(lambda s: s.call(tweak(s, case_weights="w")), weighted),
     "tweak, weighted beside itself": Interface(
@@ -323,6 +329,9 @@ INTERFACES = {
     ),
     "scorer, weighted tweak": Interface(
         lambda s: scored(s, tweak(s, case_weights="w")), lambda s: as_score(s, weighted(s))
+    ),
+    "scorer, pickled tweak": Interface(
+        lambda s: scored(s, sent_to_a_worker(tweak(s))), lambda s: as_score(s, s.plain())
     ),
     "command": Interface(command_on_rows),
     "command, weighted groups": Interface(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, QuantileRegressor
 from sklearn.metrics import mean_pinball_loss
@@ -86,6 +86,14 @@ def test_a_search_finds_the_true_model(model, metric):
     search = GridSearchCV(pipeline, {name: [-0.6, 0, np.nan, 0.6]}, scoring=scorer, cv=3).fit(X, y)
     assert search.best_params_ == {name: 0.6}
     assert search.score(X, y) == scorer(search, X, y) == scorer(model(), X, y)
+
+
+@quiet
+@pytest.mark.parametrize("metric", RANKINGS)
+def test_a_cloned_search_over_a_set_finds_the_true_model(metric):
+    scoring, grid = rf.scorer(ys.metric_set(metric)), {"slope": [-0.6, 0.6]}
+    search = clone(GridSearchCV(Risks(), grid, scoring=scoring, refit=metric.__name__, cv=2))
+    assert search.fit(*cohort()).best_params_ == {"slope": 0.6}
 
 
 def test_a_model_that_does_not_say_what_it_predicts():
