@@ -26,6 +26,7 @@ from rfmetrics.engine.call import Call
 from rfmetrics.engine.metric import Metric
 from rfmetrics.engine.plan import Plan
 from rfmetrics.inputs.data import Grid
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import printable
 from rfmetrics.summaries.grouping import members_of
 
@@ -40,8 +41,8 @@ def check(**given: Any) -> None:
         raise InputError("R needs all the rows in memory. Name one file.")
     for metric in metrics.metrics:
         _check_comparable(metric)
-    source = metrics.source(frame, truth, columns, estimate, weights, by)
-    plans = source.plans(metrics.members(options))
+    source = metrics.source(frame, Selection(truth, columns, estimate, weights), by, options)
+    plans = source.plans()
     cases = [(plan.call, group, made) for plan in plans for group, made in enumerate(_cases(plan))]
     r = _r_with([made for _, _, made in cases])
     _check_reading(job, loaded)

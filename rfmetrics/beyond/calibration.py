@@ -16,6 +16,7 @@ from rfmetrics.engine.table import keyed_table
 from rfmetrics.engine.weights import WeightsAre, check_whole, meaning_of_weights
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier, number
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.risks import is_forest_or_cif
 from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase.conditions import InputError
@@ -283,10 +284,10 @@ def _curve(
     )
     if timed and options["event_level"] is not None:
         raise InputError("`event_level` is for classes. For outcomes with a time, name the `cause`.")
-    source = source_of(data, truth, columns, None, case_weights, by)
-    member = _RISK_CURVE if timed else CALIBRATION_CURVE, options
-    (plan,) = source.plans([member])
-    meaning = meaning_of_weights(source, [member], [source.read(*member)], weights_are)
+    metric = _RISK_CURVE if timed else CALIBRATION_CURVE
+    source = source_of([(metric, options)], data, Selection(truth, columns, None, case_weights), by)
+    (plan,) = source.plans(read := source.read_all())
+    meaning = meaning_of_weights(source, read, weights_are)
     if meaning is None and plan.call.weighted and not plan.rows.in_memory:
         raise InputError(
             "`case_weights` on Dask could be counts or importances, and the limits depend on which. "

@@ -19,6 +19,7 @@ from rfmetrics.engine.table import keyed_table, tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.kinds import CLASS, PROB
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.confusion import (
@@ -99,16 +100,14 @@ class _Sweep:
     """Scores class metrics at all thresholds. Those with the same weights share one count."""
 
     def __init__(self, source: Source, plan: Plan) -> None:
-        self.source, self.event, self.grid = source, plan.call.event, _grid(plan)
+        self.event, self.grid = plan.call.event, _grid(plan)
         self.cuts: Sequence[float] = as_stored(self.grid, source, self.event).tolist()
         self.groups = _with_thresholds(plan.call.groups, self.grid)
-        self._checked = {source.read(plan.call.metric, plan.call.options).rows: plan.rows}
         self._bands: dict[Rows, Array] = {}
 
-    def score(self, metric: Metric, options: Options) -> tuple[Plan, Values]:
+    def score(self, metric: Metric, options: Options, data: Data) -> tuple[Plan, Values]:
         """The plan that labels a metric's rows, and its values by group and threshold."""
-        data = self.source.read(replace(THRESHOLD_PERF, within=metric.within), options)
-        rows = self._checked.get(data.rows, data.rows)
+        rows = data.rows
 
         def at(cut: float | None) -> Plan:
             classes = rows.map(partial(_classified, self.event, cut))
@@ -137,12 +136,18 @@ class _Sweep:
 
 
 @r_arithmetic
-def _performance(source: Source, metrics: MetricLike | None, options: Options) -> Table:
-    (plan,) = source.plans([(THRESHOLD_PERF, options)])
-    members, sweep = _members(metrics, options), _Sweep(source, plan)
+def _performance(
+    members: list[Member], data: object, selected: Selection, by: object, options: Options
+) -> Table:
+    # Each member reads the scores, with its own weights and subgroups.
+    readers = [(replace(THRESHOLD_PERF, within=metric.within), own) for metric, own in members]
+    source = source_of([(THRESHOLD_PERF, options), *readers], data, selected, by)
+    scores, *each = source.read_all()
+    sweep = _Sweep(source, plan := prepare(THRESHOLD_PERF, scores, options))
     if plan.rows.n_groups == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
-    plans, values = zip(*(sweep.score(*member) for member in members), strict=True)
+    each = [own._replace(rows=plan.rows) if own is scores else own for own in each]
+    plans, values = zip(*(sweep.score(*m, own) for m, own in zip(members, each, strict=True)), strict=True)
     return tidy_table(plans, values, source)
 
 
@@ -184,12 +189,13 @@ def threshold_perf(
     1     mcc     binary         0.5   0.676848
     """
     options = {"thresholds": thresholds, "na_rm": na_rm, "event_level": event_level}
-    return _performance(source_of(data, truth, columns, None, case_weights, by), metrics, options)
+    selected = Selection(truth, columns, None, case_weights)
+    return _performance(_members(metrics, options), data, selected, by, options)
 
 
 @r_arithmetic
-def _net_benefit(source: Source, options: Options) -> Table:
-    (plan,) = source.plans([(DECISION_CURVE, options)])
+def _net_benefit(source: Source) -> Table:
+    (plan,) = source.plans()
     call, rows, grid = plan.call, plan.rows, _grid(plan)
     if grid[0] < 0 or grid[-1] >= 1:
         raise InputError(
@@ -246,4 +252,5 @@ def decision_curve(
     1         0.5        0.3540       0.032          0.0
     """
     options = {"thresholds": thresholds, "na_rm": na_rm, "event_level": event_level}
-    return _net_benefit(source_of(data, truth, columns, None, case_weights, by), options)
+    selected = Selection(truth, columns, None, case_weights)
+    return _net_benefit(source_of([(DECISION_CURVE, options)], data, selected, by))

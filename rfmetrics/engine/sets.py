@@ -14,6 +14,7 @@ from rfmetrics.engine.source import Member, Source, source_of
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice, shown
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase import markup
 from rfmetrics.rbase.conditions import InputError, listing, nearest
@@ -72,8 +73,8 @@ class MetricSet:
         by: object = None,
         **options: object,
     ) -> Table:
-        members, source = self.members(options), self.source(data, truth, columns, estimate, case_weights, by)
-        plans = source.plans(members)
+        source = self.source(data, Selection(truth, columns, estimate, case_weights), by, options)
+        plans = source.plans()
         table = tidy_table(plans, run(plans), source)
         if options and self._as_in_r and truth is not None and self._ignored_by_r(options):
             differs("set-option", "metric_set")
@@ -90,33 +91,33 @@ class MetricSet:
         )
 
     def source(
-        self,
-        data: object,
-        truth: object,
-        columns: Sequence[object],
-        estimate: object,
-        weights: object,
-        by: object,
+        self, data: object, selected: Selection, by: object, options: Options, also: Sequence[object] = ()
     ) -> Source:
         """The columns of a call. Where no member takes R's ``...``, the estimate may stand there."""
+        members, (_, columns, estimate, weights) = self.members(options), selected
+        self._check_unfixed(() if weights is None else ["case_weights"])
         if estimate is None and columns and not any(metric.kind.takes_columns for metric in self.metrics):
             if len(columns) > 1:
                 raise InputError(
                     f"`estimate` is one column, but got {listing(columns)}. Name it: estimate=..."
                 )
-            estimate, columns = next(iter(columns)), ()
+            selected = selected._replace(columns=(), estimate=columns[0])
         kinds = [m.kind for m in self.metrics if m.kind.family == "survival" and not m.kind.takes_columns]
         ranked = {kind.name.removesuffix("_survival") for kind in kinds}
-        if len(ranked) > 1 and not isinstance(estimate, Mapping):
+        if len(ranked) > 1 and not isinstance(selected.estimate, Mapping):
             keys = ", ".join(f"{key!r}: ..." for key in sorted(ranked))
             raise InputError(
                 f"`estimate` is one column, but these metrics score different predictions. Name each, as in "
                 f"estimate={{{keys}}}."
             )
-        return source_of(data, truth, columns, estimate, weights, by)
+        return source_of(members, data, selected, by, also)
+
+    def _check_unfixed(self, names: Iterable[str]) -> None:
+        """In a set, what a tweak has fixed wins over the call."""
 
     def members(self, options: Options) -> list[Member]:
         """Each metric with all its options, in the order of the result's rows."""
+        self._check_unfixed(options)
         known = {name for metric in self.metrics for name in metric.options}
         known.update(_ALWAYS_TAKEN.get(self.metrics[0].kind.family, ()))
         for name in options:
@@ -158,22 +159,6 @@ class MetricFunction(MetricSet):
     def __init__(self, metric: Metric) -> None:
         super().__init__([metric])
         self.__name__, self.direction, self.range = metric.name, metric.direction, metric.range
-
-    def members(self, options: Options) -> list[Member]:
-        self._check_unfixed(options)
-        return super().members(options)
-
-    def source(
-        self,
-        data: object,
-        truth: object,
-        columns: Sequence[object],
-        estimate: object,
-        weights: object,
-        by: object,
-    ) -> Source:
-        self._check_unfixed(() if weights is None else ["case_weights"])
-        return super().source(data, truth, columns, estimate, weights, by)
 
     def _check_unfixed(self, names: Iterable[str]) -> None:
         if repeated := [name for name in names if name in self.metrics[0].presets]:

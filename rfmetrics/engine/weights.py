@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rfmetrics.engine.source import Member, Source, TableSource
+from rfmetrics.engine.source import Source, TableSource
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.conditions import InputError
@@ -14,11 +14,9 @@ from rfmetrics.summaries.rows import Array
 WeightsAre = Literal["frequency", "importance"]
 
 
-def meaning_of_weights(
-    source: Source, members: Sequence[Member], data: Sequence[Data], weights_are: str | None
-) -> str | None:
+def meaning_of_weights(source: Source, data: Sequence[Data], weights_are: str | None) -> str | None:
     """What the caller or the column says. None if neither does, and the weights cannot be counts."""
-    columns = {options.get("case_weights", source.selected.weights) for _, options in members}
+    columns = {options.get("case_weights", source.selected.weights) for _, options in source.members}
     if (
         weights_are is not None
         and choice(weights_are, "weights_are", get_args(WeightsAre))

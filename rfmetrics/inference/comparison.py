@@ -9,15 +9,17 @@ import numpy as np
 
 from rfmetrics.advice import guided
 from rfmetrics.containers.adapters import frame_and_keys
+from rfmetrics.containers.frame import Frame
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Plan
 from rfmetrics.engine.help import describes_calls
-from rfmetrics.engine.source import Source, source_of
+from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import Labelled, tidy_table
 from rfmetrics.engine.weights import WeightsAre
 from rfmetrics.inference.frequencies import read_cases, without_truth
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import require_in_memory, samples_of
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import InputError, listing, nearest, warn
 from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.typing import ColumnRange, IntoFrame, MetricLike, Name, Names, Table
@@ -28,21 +30,17 @@ _PARTS_OF_A_MODEL = ("estimate", "columns")
 Model = ColumnRange | Mapping[str, ColumnRange] | Mapping[float, Name]
 
 
-def model_sources(
-    models: Mapping[str, tuple[Sequence[object], object]],
-    data: object,
-    truth: object,
-    weights: object,
-    by: object,
-) -> list[Source]:
-    """A source for each model's columns and estimate. An unknown one is blamed on the argument that named it."""
+def frame_of_models(
+    data: object, by: object, models: Mapping[str, Selection]
+) -> tuple[Frame, list[Hashable]]:
+    """`frame_and_keys`. An unknown column of a model is blamed on the argument that named that model."""
     frame, keys = frame_and_keys(data, by)
-    for argument, (columns, estimate) in models.items():
-        for item in columns if estimate is None else (*columns, estimate):
-            if not isinstance(item, Mapping):
+    for argument, model in models.items():
+        frame.expect(model.names)
+        for item in (*model.columns, model.estimate):
+            if item is not None and not isinstance(item, Mapping):
                 frame.listed(item, argument)
-    truth = frame.checked(truth, "truth") if truth is None else truth
-    return [source_of(frame, truth, *model, weights, keys) for model in models.values()]
+    return frame, keys
 
 
 @describes_calls
@@ -89,10 +87,12 @@ class Comparison(Resampling):
         """
         members = self.metric_set.members(options)
         given = _by_argument(first, second, models, reference)
-        columns = {name: self._columns_of(model, name) for name, model in given.items()}
-        sources = model_sources(columns, data, truth, case_weights, by)
-        sources[0].frame.expect([strata, clusters])
-        each = [read_cases(source, members, weights_are) for source in sources]
+        selected = {
+            name: Selection(truth, *self._columns_of(x, name), case_weights) for name, x in given.items()
+        }
+        frame, keys = frame_of_models(data, by, selected)
+        sources = [source_of(members, frame, own, keys, [strata, clusters]) for own in selected.values()]
+        each = [read_cases(source, weights_are) for source in sources]
         require_in_memory(each[0].plans[0].rows, "a comparison resamples rows")
         plans = on_shared_rows({name: own.plans for name, own in zip(given, each, strict=True)})
         cases, count = each[0]._replace(plans=plans), len(members)

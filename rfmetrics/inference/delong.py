@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers.column import Column, Order, occurring
+from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Plan, prepare
-from rfmetrics.engine.source import PartitionedSource, Source
+from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import tidy_table
-from rfmetrics.inference.comparison import model_sources, on_shared_rows
+from rfmetrics.inference.comparison import frame_of_models, on_shared_rows
 from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError, listing, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import Contrast
@@ -158,13 +160,15 @@ def delong(
     if second is None and alternative != "two.sided":
         raise InputError("`alternative` is for the test of two models. Name a `second`, or leave it out.")
     models = {"first": first} if second is None else {"first": first, "second": second}
-    sources = model_sources({name: ((model,), None) for name, model in models.items()}, data, truth, None, by)
+    selected = {name: Selection(truth, (model,), None, None) for name, model in models.items()}
+    frame, keys = frame_of_models(data, by, selected)
+    if isinstance(frame, PartitionedFrame):
+        raise InputError(f"`data` is on Dask, but delong() {NEEDS_ALL_ROWS}")
     plans = []
-    for name, source in zip(models, sources, strict=True):
-        if isinstance(source, PartitionedSource):
-            raise InputError(f"`data` is on Dask, but delong() {NEEDS_ALL_ROWS}")
-        frame = source.frame.changed(dict.fromkeys(source.selected.columns, partial(_ranked, name)))
-        scores = Source(frame, source.selected, source.keys).read(ROC_AUC, {})
+    for name, model in models.items():
+        ranked = frame.changed(dict.fromkeys(frame.listed(model, name), partial(_ranked, name)))
+        source = source_of([(ROC_AUC, {})], ranked, selected[name], keys)
+        scores = source.read(ROC_AUC, {})
         if (classes := len(scores.levels.names)) > 2:
             raise InputError(
                 f"`truth` has {classes} classes, but DeLong's method is for two. Use rf.bootstrap(ys.roc_auc) or "
@@ -174,4 +178,4 @@ def delong(
     if len(plans) == 2:
         plans = on_shared_rows({"first": plans[:1], "second": plans[1:]})
     estimate, columns = _columns(*_areas_and_error(plans), level, alternative)
-    return tidy_table(plans[:1], [estimate], sources[0], {name: [x] for name, x in columns.items()})
+    return tidy_table(plans[:1], [estimate], source, {name: [x] for name, x in columns.items()})

@@ -1,12 +1,11 @@
 """Case weights that count rows: telling them from importances, and scoring the rows that they stand for."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rfmetrics.engine import Plan, run
-from rfmetrics.engine.source import Member, Source
+from rfmetrics.engine.source import Source
 from rfmetrics.engine.weights import check_whole, meaning_of_weights, weights_in_memory
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -38,17 +37,17 @@ class Cases(NamedTuple):
         )
 
 
-def read_cases(source: Source, members: Sequence[Member], weights_are: str | None) -> Cases:
+def read_cases(source: Source, weights_are: str | None) -> Cases:
     """Settle what the weights mean, or refuse to guess."""
-    data = [source.read(*member) for member in members]
-    if meaning_of_weights(source, members, data, weights_are) != "frequency":
-        return Cases(source.plans(members, data))
+    data = source.read_all()
+    if meaning_of_weights(source, data, weights_are) != "frequency":
+        return Cases(source.plans(data))
     weights = weights_in_memory(data)
     data = [
         own if metric.weights_repeat_rows else own._replace(rows=own.rows.map(_unweighted))
-        for (metric, _), own in zip(members, data, strict=True)
+        for (metric, _), own in zip(source.members, data, strict=True)
     ]
-    return Cases(source.plans(members, data), True, weights[0] if weights else None)
+    return Cases(source.plans(data), True, weights[0] if weights else None)
 
 
 def whole_counts(weights: Array) -> Array:

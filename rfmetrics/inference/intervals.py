@@ -14,6 +14,7 @@ from rfmetrics.engine.weights import WeightsAre
 from rfmetrics.inference.frequencies import read_cases
 from rfmetrics.inference.resampling import Method, Resampling
 from rfmetrics.inference.samples import samples_of
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.typing import (
     ColumnRange,
     Estimate,
@@ -83,9 +84,9 @@ class Bootstrap(Resampling):
             A row for each metric, in each group: ``.metric``, ``.estimator``, the value ``.estimate``, its
             ``.std_err``, the limits ``.lower`` and ``.upper``, and how many resamples were ``.undefined``.
         """
-        source = self.metric_set.source(data, truth, columns, estimate, case_weights, by)
-        source.frame.expect([strata, clusters])
-        cases = read_cases(source, self.metric_set.members(options), weights_are)
+        selected = Selection(truth, columns, estimate, case_weights)
+        source = self.metric_set.source(data, selected, by, options, [strata, clusters])
+        cases = read_cases(source, weights_are)
         samples, estimates = samples_of(cases, source, strata, clusters), cases.estimates()
         more = self.interval_columns(cases.plans, estimates, samples)
         return tidy_table(cases.plans, estimates, source, more)

@@ -88,13 +88,12 @@ quantile_data = Reader(_quantiles)
 
 
 def _from_frame(selected: Selection, frame: Frame) -> Data:
-    estimate = selected.estimate_of("quantile")
-    if estimate is None and isinstance(selected.estimate, Mapping):
+    if isinstance(selected.estimate, Mapping):
         levels = as_quantile_levels(list(selected.estimate), "estimate's keys")
         names = [frame.checked(name, "estimate") for name in selected.estimate.values()]
         predicted: object = quantile_pred(as_matrix(frame.select(names), "estimate"), levels)
     else:
-        predicted = frame.column(estimate, "estimate")
+        predicted = frame.column(selected.estimate, "estimate")
     return quantile_data(frame.column(selected.truth, "truth"), predicted, selected.weights_in(frame))
 
 

@@ -84,10 +84,10 @@ score_data = Reader(_scores, 1)
 
 
 class Selection(NamedTuple):
-    """`columns` is R's ``...``. `estimate` may map each kind of prediction to its column."""
+    """`columns` is R's ``...``. `estimate` may map quantile levels or kinds of survival prediction to columns."""
 
     truth: Any
-    columns: Sequence[Hashable]
+    columns: Sequence[Any]
     estimate: Any
     weights: Any
 
@@ -96,8 +96,12 @@ class Selection(NamedTuple):
         estimates = self.estimate.values() if isinstance(self.estimate, Mapping) else [self.estimate]
         return [name for name in (self.truth, *estimates, *self.columns, self.weights) if name is not None]
 
-    def estimate_of(self, kind: str) -> Any:
-        return self.estimate.get(kind) if isinstance(self.estimate, Mapping) else self.estimate
+    def labelled(self, frame: Frame) -> dict[Hashable, str]:
+        """The columns that hold classes, each with the argument that named it."""
+        found = {frame.checked(self.truth, "truth"): "truth"}
+        if self.estimate is not None:
+            found.setdefault(frame.checked(self.estimate, "estimate"), "estimate")
+        return found
 
     def weights_in(self, frame: Frame) -> Array | None:
         if self.weights is None:
@@ -109,14 +113,12 @@ class Selection(NamedTuple):
 
 
 def numeric_columns(selected: Selection, frame: Frame) -> Data:
-    truth = frame.column(selected.truth, "truth")
-    estimate = frame.column(selected.estimate_of("numeric"), "estimate")
+    truth, estimate = frame.column(selected.truth, "truth"), frame.column(selected.estimate, "estimate")
     return _numbers(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
 
 
 def class_columns(selected: Selection, frame: Frame) -> Data:
-    truth = frame.column(selected.truth, "truth")
-    estimate = frame.column(selected.estimate_of("class"), "estimate")
+    truth, estimate = frame.column(selected.truth, "truth"), frame.column(selected.estimate, "estimate")
     data = _classes(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
     if len(selected.columns) != 1:
         return data
@@ -125,7 +127,7 @@ def class_columns(selected: Selection, frame: Frame) -> Data:
 
 def score_columns(selected: Selection, frame: Frame) -> Data:
     truth = frame.column(selected.truth, "truth")
-    if selected.estimate_of("class") is not None:
+    if selected.estimate is not None:
         classes = class_columns(selected._replace(weights=None), frame)  # plain labels take levels from both
         truth = Labels(classes.rows.truth, classes.levels).coded.column()
     scores, names = frame.select(selected.columns), ("truth", "*columns", "case_weights")

@@ -15,6 +15,8 @@ from rfmetrics.inputs.risks import is_forest_or_cif, risk_data, with_risk_horizo
 from rfmetrics.inputs.survival_curves import curve_data, holds_curves
 from rfmetrics.rbase.conditions import InputError, listing
 
+_NAMES = "truth", "columns", "case_weights"
+
 
 def _truth(selected: Selection, frame: Frame) -> Column | tuple[Column, ...]:
     """A pair of columns, or one that holds a `Surv`."""
@@ -31,10 +33,10 @@ def _over_time(selected: Selection, frame: Frame) -> Column:
 
 
 def _curves(selected: Selection, frame: Frame) -> Data:
+    if any(map(is_forest_or_cif, selected.columns)):
+        raise InputError("`columns` holds a forest, which only metrics of absolute risk take. Name columns.")
     curves = _over_time(selected, frame)
-    return curve_data(
-        _truth(selected, frame), curves, selected.weights_in(frame), ("truth", "columns", "case_weights")
-    )
+    return curve_data(_truth(selected, frame), curves, selected.weights_in(frame), _NAMES)
 
 
 def _risks(selected: Selection, frame: Frame) -> Data:
@@ -43,9 +45,7 @@ def _risks(selected: Selection, frame: Frame) -> Data:
     if forests and len(selected.columns) > 1:
         raise InputError("`columns` holds a forest and more. Score one model at a time.")
     risks = forests[0] if forests else _over_time(selected, frame)
-    return risk_data(
-        _truth(selected, frame), risks, selected.weights_in(frame), ("truth", "columns", "case_weights")
-    )
+    return risk_data(_truth(selected, frame), risks, selected.weights_in(frame), _NAMES)
 
 
 def _ranking(read: Reader, key: str, selected: Selection, frame: Frame) -> Data:

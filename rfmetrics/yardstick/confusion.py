@@ -17,6 +17,7 @@ from rfmetrics.engine.source import TableSource, source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.levels import MOST_CELLS, Levels
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.tables import axis_titles
 from rfmetrics.rbase import markup
 from rfmetrics.rbase.call_site import Access, CallSite
@@ -186,7 +187,7 @@ def conf_mat(
     """
     if dnn is not None and (isinstance(dnn, str) or np.shape(dnn) != (2,)):
         raise InputError(f"`dnn` is {dnn!r}. Give two titles: for the rows, and for the columns.")
-    source = source_of(data, truth, (), estimate, case_weights, by)
+    source = source_of([(CONF_MAT, {})], data, Selection(truth, (), estimate, case_weights), by)
     read = source.read(CONF_MAT, {})
     if isinstance(source, TableSource) and dnn is _TITLES and any(own := axis_titles(data)):
         dnn = [str(title or "") for title in own]

@@ -12,6 +12,7 @@ from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.numbers import as_numbers
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally
 from rfmetrics.summaries.confusion import MISSING, CountAtThresholds, CountClasses
@@ -133,8 +134,8 @@ def _curve(
     by: object,
     **options: object,
 ) -> Table:
-    source = source_of(data, truth, columns, None, case_weights, by)
-    (plan,) = source.plans([(metric, options)])
+    source = source_of([(metric, options)], data, Selection(truth, columns, None, case_weights), by)
+    (plan,) = source.plans()
     call, rows = plan.call, plan.rows
     if rows.n_groups == 0:
         return keyed_table(source, np.zeros(0, np.intp), {})
@@ -147,11 +148,16 @@ def _curve(
         call.differs_if(_grid_differs(curves, rows.n_groups), "roc-thresholds")
     if call.estimator == "binary":
         return keyed_table(source, *curves[0])
+    groups, table = joined(curves, ".level", np.arange(len(levels)), call)
+    return keyed_table(source, groups, {".level": Text(levels, table.pop(".level")), **table})
+
+
+def joined(curves: list[Curve], name: str, labels: Array, call: Call) -> Curve:
+    """The curves of each group end to end, with the label of each curve in a last column."""
     groups = np.concatenate([group for group, _ in curves])
-    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
-    level = np.arange(len(levels)).repeat([len(group) for group, _ in curves])[order]
-    joined = {name: np.concatenate([curve[name] for _, curve in curves])[order] for name in curves[0][1]}
-    return keyed_table(source, groups[order], {".level": Text(levels, level), **joined})
+    order = slice(None) if call.groups is None else np.argsort(groups, kind="stable")
+    columns = {key: np.concatenate([own[key] for _, own in curves])[order] for key in curves[0][1]}
+    return groups[order], {**columns, name: labels.repeat([len(group) for group, _ in curves])[order]}
 
 
 @ROC_CURVE.frame_form

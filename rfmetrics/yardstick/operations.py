@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric
 from rfmetrics.engine.metric import REGISTRY, metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
-from rfmetrics.engine.source import source_of
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.numbers import holds_numbers
 from rfmetrics.inputs.options import choice
@@ -146,7 +146,7 @@ def metrics(
     1     rsq   standard   0.879436
     2     mae   standard   0.545071
     """
-    frame = source_of(data, truth, (), estimate, None, by).frame
+    frame, _ = frame_and_keys(data, by)
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]

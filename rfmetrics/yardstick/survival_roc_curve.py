@@ -7,6 +7,7 @@ import numpy as np
 from rfmetrics.engine import Metric
 from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.survival_kinds import DYNAMIC
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import tally
@@ -16,12 +17,13 @@ from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, r_arithmetic
 from rfmetrics.typing import ColumnRange, IntoFrame, IntoNumbers, IntoOutcomes, IntoScores, Name, Names, Table
+from rfmetrics.yardstick.curves import Curve, joined
 from rfmetrics.yardstick.survival_dynamic import require_complete
 
 ROC_CURVE_SURVIVAL = Metric("roc_curve_survival", DYNAMIC, sees_missing=True)
 
 
-def _roc_at(time: float, points: Points, drawn: Array) -> dict[str, Array]:
+def _roc_of(points: Points, drawn: Array) -> Curve:
     """The curves of the groups `drawn`; the others have no points."""
     points = points._replace(
         sizes=points.sizes[drawn], positives=points.positives[drawn], negatives=points.negatives[drawn]
@@ -33,13 +35,8 @@ def _roc_at(time: float, points: Points, drawn: Array) -> dict[str, Array]:
     opening, closing = points.starts, points.starts + points.sizes - 1
     specificity[opening] = sensitivity[closing] = 1
     specificity[closing] = sensitivity[opening] = 0
-    return {
-        "group": drawn[points.group],
-        ".threshold": 0 - points.threshold,
-        "specificity": specificity,
-        "sensitivity": sensitivity,
-        ".eval_time": np.full(len(points.tp), time),
-    }
+    columns = {".threshold": 0 - points.threshold, "specificity": specificity, "sensitivity": sensitivity}
+    return drawn[points.group], columns
 
 
 @r_arithmetic
@@ -51,21 +48,17 @@ def _roc_curves(
     by: object,
     **options: object,
 ) -> Table:
-    source = source_of(data, truth, columns, None, case_weights, by)
-    ((call, rows, *_),) = source.plans([(ROC_CURVE_SURVIVAL, options)])
+    selected = Selection(truth, columns, None, case_weights)
+    source = source_of([(ROC_CURVE_SURVIVAL, options)], data, selected, by)
+    ((call, rows, *_),) = source.plans()
     horizons = call.horizons
     require_complete(call, *summarise(rows, [CountOutcomes()]))
     weight = total_weight(with_outcome(rows).whole())
     call.warn_if(weight == 0, "no subject has an outcome and a positive case weight, so there is no curve.")
-    curves = [
-        _roc_at(time, Points.of(tally(scored), rows.n_groups), np.flatnonzero(weight))
-        for time, scored in zip(horizons.times, horizons.each_scored(rows, keep_weightless=True), strict=True)
-    ]
+    each = horizons.each_scored(rows, keep_weightless=True)
+    curves = [_roc_of(Points.of(tally(scored), rows.n_groups), np.flatnonzero(weight)) for scored in each]
     call.differs_if(weight > 0, "roc-curve-survival-thresholds")
-    joined = {name: np.concatenate([curve[name] for curve in curves]) for name in curves[0]}
-    groups = joined.pop("group")
-    order = np.argsort(groups, kind="stable") if source.keys else slice(None)
-    return keyed_table(source, groups[order], {name: column[order] for name, column in joined.items()})
+    return keyed_table(source, *joined(curves, ".eval_time", np.array(horizons.times), call))
 
 
 @ROC_CURVE_SURVIVAL.frame_form

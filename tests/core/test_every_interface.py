@@ -18,6 +18,7 @@ from rfmetrics.catalog import METRICS
 from rfmetrics.cli import main
 from rfmetrics.engine.metric import Metric, metrics_of
 from rfmetrics.inference.replicates import score_counts
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS
 
 TIMES, LEVELS, CLASSES = [0.5, 1.0, 2.0], [0.1, 0.5, 0.9], ["yes", "no"]
@@ -254,7 +255,7 @@ def with_limits(function):
 
 def planned(subject, weights=None):
     metrics, (truth, estimate, columns, _, options) = in_set(subject), subject.inputs
-    return metrics.source(DATA, truth, columns, estimate, weights, None).plans(metrics.members(options))[0]
+    return metrics.source(DATA, Selection(truth, columns, estimate, weights), None, options).plans()[0]
 
 
 def two_resamples(subject):

@@ -14,6 +14,7 @@ from rfmetrics.inference.frequencies import Cases
 from rfmetrics.inference.replicates import score_counts
 from rfmetrics.inference.reweighted import Reweighted
 from rfmetrics.inference.samples import samples_of
+from rfmetrics.inputs.readers import Selection
 from rfmetrics.summaries.moments import MOMENTS, TRUTH_MOMENTS
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Rows
@@ -48,8 +49,8 @@ FUNCTIONS = {
 def assert_replicates_are_plain_calls(function, frame, columns, options, weights, counts):
     metrics, options = MetricSet(function.metrics), dict(options)
     estimate = options.pop("estimate", None)
-    source = metrics.source(frame, columns[0], columns[1:], estimate, weights, None)
-    calls = [plan.quiet() for plan in source.plans(metrics.members(options))]
+    source = metrics.source(frame, Selection(columns[0], columns[1:], estimate, weights), None, options)
+    calls = [plan.quiet() for plan in source.plans()]
     bases = [call.rows.take(np.arange(len(frame))) for call in calls]
     resamples = [frame.iloc[np.arange(len(frame)).repeat(line.astype(int))] for line in counts]
     expected = [
@@ -101,8 +102,8 @@ def test_a_ranking_longer_than_a_block(predictions):
 
 def sample_of(function, frame, weights=None, strata=None, clusters=None):
     metrics = MetricSet(function.metrics)
-    source = metrics.source(frame, "obs", (), "pred", weights, None)
-    cases = Cases([plan.quiet() for plan in source.plans(metrics.members({}))])
+    source = metrics.source(frame, Selection("obs", (), "pred", weights), None, {})
+    cases = Cases([plan.quiet() for plan in source.plans()])
     return cases.plans, next(samples_of(cases, source, strata, clusters))
 
 

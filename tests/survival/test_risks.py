@@ -15,6 +15,7 @@ import rfmetrics as rf
 from rfmetrics import yardstick as ys
 from rfmetrics.cli import main
 from rfmetrics.inference.replicates import score_counts
+from rfmetrics.inputs.readers import Selection
 from tests.survival.samples import TIMES, credit, outlasts, sample, seeds, uncensored, weighted_auc
 
 pytestmark = pytest.mark.filterwarnings("error::rfmetrics.MetricWarning")
@@ -76,7 +77,7 @@ def test_the_definitions_with_either_censoring_curve(seed):
 @pytest.mark.parametrize("options", [{}, {"censoring": frame(2)[list(Y)]}], ids=["refitted", "given"])
 def test_a_resample_scores_as_its_rows_would(options):
     options = {"eval_time": TIMES, "cause": 1, **options}
-    plans = SCORES.source(DATA, Y, RISKS, None, None, None).plans(SCORES.members(options))
+    plans = SCORES.source(DATA, Selection(Y, RISKS, None, None), None, options).plans()
     counts = np.random.default_rng(0).poisson(1, (3, len(DATA)))
     found = score_counts([plan.quiet() for plan in plans], [plan.rows for plan in plans], counts)
     np.testing.assert_allclose(found, [scores(DATA.loc[DATA.index.repeat(own)], **options) for own in counts])
