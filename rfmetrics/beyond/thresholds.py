@@ -111,7 +111,7 @@ class _Sweep:
 
         def at(cut: float | None) -> Plan:
             classes = rows.map(partial(_classified, self.event, cut))
-            return prepare(metric, data._replace(rows=classes, scores=None), options)
+            return prepare(metric, data._replace(rows=classes, scores=None, naming=None), options)
 
         plan = at(None)
         if plan.call.axis is not None:

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from rfmetrics.engine import Options, Settled
+from rfmetrics.engine.classes import Estimators
 from rfmetrics.engine.source import Source
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import MOST_CELLS
 from rfmetrics.inputs.numbers import outside_0_to_1
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.summaries.rows import Array, Rows
-from rfmetrics.yardstick.estimators import Estimators
 
 
 def settle_scores(name: str, data: Data, options: Options, event_matters: bool = True) -> Settled:

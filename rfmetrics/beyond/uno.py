@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from rfmetrics.containers.adapters import as_vector
 from rfmetrics.containers.frame import ColumnFrame
 from rfmetrics.engine import Call, Metric, Options, Settled, evaluate, score_frame
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import groups_in
+from rfmetrics.inputs.groups import groups_in, in_groups
 from rfmetrics.inputs.options import number
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.risks import check_not_survival
 from rfmetrics.inputs.survival_kinds import RISK
-from rfmetrics.inputs.vectors import as_vector, check_paired
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.pairs import StrataPairs, UnoPairs
 from rfmetrics.summaries.requests import Request
@@ -110,5 +111,5 @@ def uno_concordance_vec(
             column.row_axes,
         ]
         check_paired(("truth", "estimate", "strata"), (len(data.rows), len(data.rows), len(column)), layouts)
-        data = data.grouped(None, groups_in(ColumnFrame({"strata": column}), ["strata"], "strata"))
+        data = in_groups(data, None, groups_in(ColumnFrame({"strata": column}), ["strata"], "strata"))
     return float(evaluate(UNO_CONCORDANCE, data, {"tau": tau, "na_rm": na_rm}))

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from rfmetrics.cli.output import as_csv
 from rfmetrics.cli.show import forest_in
+from rfmetrics.containers.adapters import as_vector
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
@@ -20,7 +21,7 @@ from rfmetrics.files.tables import open_file
 from rfmetrics.files.text import TextTable
 from rfmetrics.files.text_format import TextFormat
 from rfmetrics.inputs.survival_curves import as_times
-from rfmetrics.inputs.vectors import as_array, as_vector
+from rfmetrics.inputs.vectors import as_array
 from rfmetrics.prediction.model import Model, model_of
 from rfmetrics.prediction.predict import draw_seed
 from rfmetrics.prediction.tidy import tidy_predictions

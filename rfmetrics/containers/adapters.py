@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.containers import from_dask, from_numpy, from_pandas, from_xarray
-from rfmetrics.containers.column import Column
+from rfmetrics.containers.column import Axis, Column
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError, listing, warn
@@ -27,6 +27,33 @@ def column_of(x: object, name: str) -> Column:
     if type(column) is not Column:
         raise InputError(f"`{name}` is on Dask, but this function {NEEDS_ALL_ROWS}")
     return column
+
+
+def as_vector(x: object, name: str) -> Column:
+    """A column whose values are an array of one dimension. A matrix or a frame of one column will do."""
+    column = x if type(x) is Column else column_of(x, name)
+    values = column.values
+    if type(values) is np.ndarray and values.ndim == 1:
+        return column
+    if column.shape[1:] not in ((), (1,)):
+        raise InputError(
+            f"`{name}` has shape {column.shape}, not one value a row. Pass a single column, or a map of classes as "
+            "rf.raster_classes(x)."
+        )
+    if isinstance(values, Frame) and column.names:
+        return as_vector(values.column(column.names[0], name), name).described(column.names, column.row_axes)
+    if not isinstance(values, np.ndarray):
+        raise InputError(f"`{name}` holds lists or other containers. Pass one label or number a row.")
+    return flattened(column).described(column.names, column.row_axes)
+
+
+def flattened(column: Column) -> Column:
+    """The cells of an array of any shape, which its layout remembers."""
+    values = column.array
+    missing = None if column.missing is None else column.missing.ravel()
+    return Column(
+        values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape))
+    )
 
 
 def frame_of(x: object) -> Frame | None:

@@ -1,6 +1,7 @@
 """What every container is read into: values, and all that the container says about them."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -65,6 +66,7 @@ class Nested(NamedTuple):
     rows: "Frame"
 
 
+@dataclass(slots=True, eq=False)
 class Column:
     """A value for each row, or a row of them.
 
@@ -72,21 +74,11 @@ class Column:
     nulls. `names` has the column's name, or one for each column of a matrix or a frame.
     """
 
-    __slots__ = ("dictionary", "layout", "missing", "names", "values")
-
-    def __init__(
-        self,
-        values: "Array | RowArray | Nested | Frame",
-        missing: Array | None = None,
-        dictionary: Dictionary | None = None,
-        names: Sequence[Hashable] | None = None,
-        layout: Layout = (),
-    ) -> None:
-        self.values = values
-        self.missing = missing
-        self.dictionary = dictionary
-        self.names = names
-        self.layout = layout
+    values: "Array | RowArray | Nested | Frame"
+    missing: Array | None = None
+    dictionary: Dictionary | None = None
+    names: Sequence[Hashable] | None = None
+    layout: Layout = ()
 
     def __len__(self) -> int:
         return len(self.values.sizes if isinstance(self.values, Nested) else self.values)
@@ -96,16 +88,6 @@ class Column:
         """The values, where they are known to be an array."""
         assert isinstance(self.values, np.ndarray)
         return self.values
-
-    @property
-    def coded(self) -> "Coded | None":
-        """If it is a vector that has a dictionary already."""
-        values, dictionary = self.values, self.dictionary
-        return (
-            Coded(values, dictionary)
-            if dictionary and type(values) is np.ndarray and values.ndim == 1
-            else None
-        )
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from rfmetrics.containers.column import Coded, Column, Dictionary, Nested, Order
 from rfmetrics.containers.few_labels import encode_few
 from rfmetrics.containers.frame import Frame, ResultColumns, Text
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.
         if not x.null_count:
             return Column(_numpy(x))
         return Column(_numpy(x.fill_null(pa.scalar(0).cast(kind))), _numpy(x.is_null()))
+    if kind in _TEXT:
+        return plain_labels(x).column()
     if isinstance(kind, pa.BaseExtensionType):  # pandas keeps periods and intervals in these
         return _unpacked(x, name)
     try:
@@ -43,7 +46,7 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
     kind = x.type
     if pa.types.is_dictionary(kind):
         order = Order.ORDERED if kind.ordered else order
-        return _coded(x, order, spare=order < Order.FACTOR, distinct=False).column()
+        return _coded(x, order).column()
     if pa.types.is_run_end_encoded(kind):
         return arrow_column(pc.run_end_decode(x), name)
     if pa.types.is_fixed_size_list(kind) and kind.value_type.id in _NUMBERS and not x.null_count:
@@ -61,15 +64,15 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
 
 def plain_labels(x: pa.Array | pa.ChunkedArray) -> Coded:
     """Text, dates and the like, with their labels in the order in which they first occur."""
-    if x.type in _TEXT:
+    if len(x) > blocks.BLOCK and x.type in _TEXT:
         chunks = x.chunks if isinstance(x, pa.ChunkedArray) else [x]
-        if few := encode_few(chunks, _words, lambda rows: _hashed(pa.chunked_array(rows))):
+        if few := encode_few(chunks, _words, _hashed):
             return few
-    return _hashed(x)
+    return _coded(x.dictionary_encode(), Order.PLAIN, fresh=True)
 
 
-def _hashed(x: pa.Array | pa.ChunkedArray) -> Coded:
-    return _coded(x.dictionary_encode(), Order.PLAIN, spare=False, distinct=True)
+def _hashed(rows: list[pa.Array]) -> Coded:
+    return _coded(pa.chunked_array(rows).dictionary_encode(), Order.PLAIN, fresh=True)
 
 
 def _words(text: pa.Array) -> list[Array]:
@@ -108,18 +111,18 @@ def _numpy(x: pa.Array | pa.ChunkedArray) -> Array:
     return values
 
 
-def _coded(x: pa.Array | pa.ChunkedArray, order: Order, spare: bool, distinct: bool) -> Coded:
-    """Each run of chunks that share a dictionary is read once."""
+def _coded(x: pa.Array | pa.ChunkedArray, order: Order, fresh: bool = False) -> Coded:
+    """Each run of chunks that share a dictionary is read once. A `fresh` one has just the values that occur."""
     chunks = (x.chunks or [pa.nulls(0, x.type)]) if isinstance(x, pa.ChunkedArray) else [x]
     runs: list[tuple[pa.Array, list[pa.Array]]] = []
     for chunk in chunks:
         if not (runs and runs[-1][0].equals(chunk.dictionary)):
             runs.append((chunk.dictionary, []))
         runs[-1][1].append(chunk.indices)
-    parts = []
+    parts, spare = [], order < Order.FACTOR and not fresh
     for values, indices in runs:
         codes = _codes(indices[0] if len(indices) == 1 else pa.chunked_array(indices), len(values))
-        if distinct or len((unique := values.dictionary_encode()).dictionary) == len(values):
+        if fresh or len((unique := values.dictionary_encode()).dictionary) == len(values):
             parts.append(Coded(codes, Dictionary(_distinct(values), order, spare)))
         else:  # Arrow lets a dictionary repeat a value, or hold a null
             dictionary = Dictionary(_distinct(unique.dictionary), order, spare)

@@ -92,18 +92,20 @@ def score_curves(
 @r_arithmetic
 def run(plans: Sequence[Plan]) -> list[Values]:
     """The value of each plan. Plans on the same rows share each summary."""
-    if any(map(_needs_batches, plans)):
-        return [_run_in_batches(plan) if _needs_batches(plan) else run([plan])[0] for plan in plans]
-    wanted: dict[Rows, dict[Request, Any]] = {}
-    for plan in plans:
-        wanted.setdefault(plan.rows, {}).update(dict.fromkeys(plan.requests))
-    jobs = {rows: list(requests) for rows, requests in wanted.items()}
-    first = plans[0].rows
+    answers: dict[Rows, dict[Request, Any]] = {}
+    for _, rows, requests, _ in plans:
+        too_many = rows.groups is not None and rows.n_groups * rows.classes > max(
+            CELLS_PER_BATCH, rows.classes
+        )
+        if too_many and all(request.divisible for request in requests):
+            return [_run_in_batches(plans[0])] if len(plans) == 1 else [run([plan])[0] for plan in plans]
+        answers.setdefault(rows, {}).update(dict.fromkeys(requests))
+    jobs, first = {rows: list(requests) for rows, requests in answers.items()}, plans[0].rows
     together = isinstance(first, Deferred) and all(type(rows) is type(first) for rows in jobs)
-    answered = cast(Deferred, first).summarise(jobs) if together else starmap(summarise, jobs.items())
-    for rows, answers in zip(jobs, answered, strict=True):
-        wanted[rows].update(zip(jobs[rows], answers, strict=True))
-    return [_finish(plan, [wanted[plan.rows][request] for request in plan.requests]) for plan in plans]
+    found = cast(Deferred, first).summarise(jobs) if together else starmap(summarise, jobs.items())
+    for (rows, requests), own in zip(jobs.items(), found, strict=True):
+        answers[rows].update(zip(requests, own, strict=True))
+    return [_finish(plan, [answers[plan.rows][request] for request in plan.requests]) for plan in plans]
 
 
 def _finish(plan: Plan, answers: Sequence[Any]) -> Values:
@@ -114,12 +116,6 @@ def _finish(plan: Plan, answers: Sequence[Any]) -> Values:
     incomplete = answers[-1].counts > 0  # those groups are NA, and R says nothing more of them
     values = call.metric.formula(call._replace(silenced=incomplete | call.silenced), *answers[:-1])
     return np.where(incomplete, NA, np.transpose(values)).T[()]
-
-
-def _needs_batches(plan: Plan) -> bool:
-    rows = plan.rows
-    too_many = rows.groups is not None and rows.n_groups > max(CELLS_PER_BATCH // (rows.classes or 1), 1)
-    return too_many and rows.classes > 0 and all(request.divisible for request in plan.requests)
 
 
 def _run_in_batches(plan: Plan) -> Values:

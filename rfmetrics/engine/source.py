@@ -11,7 +11,7 @@ from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import Plan, prepare, run
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, groups_in
+from rfmetrics.inputs.groups import Groups, groups_in, in_groups
 from rfmetrics.inputs.labels import encoded
 from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers, survey
 from rfmetrics.inputs.readers import Selection
@@ -84,7 +84,7 @@ class Source:
         subgroups = (
             self._subgroups(metric, options) if metric.within is not None or metric.stratified else None
         )
-        data = kind.from_frame(selected, self.frame).grouped(self.groups, subgroups)
+        data = in_groups(kind.from_frame(selected, self.frame), self.groups, subgroups)
         return data if kind.weigh is None else kind.weigh(data, options)
 
     def _subgroups(self, metric: Metric, options: Options) -> Groups | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rfmetrics.containers.adapters import as_vector
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import PartitionedFrame
 from rfmetrics.containers.from_pandas import R_GROUPS, R_WEIGHTS, PandasFrame
@@ -19,7 +20,7 @@ from rfmetrics.files.r.forest_table import forest_table
 from rfmetrics.files.r.table import ENDINGS, chosen_object, is_forest, tables_in
 from rfmetrics.files.text import TextTable
 from rfmetrics.files.text_format import TextFormat
-from rfmetrics.inputs.vectors import as_array, as_vector
+from rfmetrics.inputs.vectors import as_array
 from rfmetrics.rbase.conditions import InputError, listing
 
 TEXT, R, PARQUET, MANY = "text", "R", "Parquet", "many Parquet files"

@@ -10,7 +10,7 @@ import numpy as np
 from rfmetrics.containers.column import Order
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Metric, Options, Settled, prepare
-from rfmetrics.engine.event import event_of
+from rfmetrics.engine.classes import MACRO, PER_CLASS, Estimators, check_event_column, event_of
 from rfmetrics.engine.help import describes_calls
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricSet
@@ -19,12 +19,11 @@ from rfmetrics.inference.one_class import OfOneClass, against_the_rest
 from rfmetrics.inference.resampling import Resampling
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.levels import MOST_CELLS, Levels
-from rfmetrics.inputs.names import check_event_column
+from rfmetrics.inputs.names import with_class_columns
 from rfmetrics.inputs.numbers import Scores
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.summaries.rows import Columns, Rows, Values
 from rfmetrics.typing import MetricLike
-from rfmetrics.yardstick.estimators import MACRO, PER_CLASS, Estimators
 from rfmetrics.yardstick.prob_areas import ROC_AUC, ROC_AUNP, ROC_AUNU
 
 
@@ -40,7 +39,7 @@ def _settle(metric: Metric, name: str, data: Data, options: Options) -> Settled:
         check_event_column(data, event, stated=given is not None)
         # Our own metrics only rank, and 1 - p would round small scores into ties.
         rows = data.rows.map(partial(_both_columns, event, 0.0 if is_ours else 1.0))
-        data = data._replace(rows=rows, scores=Scores(rows.estimate, data.levels.names))
+        data = with_class_columns(data, rows)
     settled = ((is_ours and metric.settle) or Estimators(MACRO, "macro"))(name, data, options)
     requests = () if is_ours else _each_class(metric, data, options)
     return settled._replace(event=event, rows=data.rows, requests=requests)
@@ -58,7 +57,7 @@ def _each_class(metric: Metric, data: Data, options: Options) -> list[OfOneClass
         against_the_rest(0, data.rows.take(slice(0))),
         {"estimator": "binary", "event_level": "first"},
     )
-    data = data._replace(rows=no_rows, scores=data.scores and Scores(no_rows.estimate))
+    data = data._replace(rows=no_rows, scores=data.scores and Scores(no_rows.estimate), naming=None)
     levels = (
         Levels((name, f"not {name}"), (name, f"not {name}"), Order.FACTOR) for name in data.levels.names
     )

@@ -5,9 +5,9 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from rfmetrics.containers.adapters import as_vector
 from rfmetrics.containers.column import Coded, Dictionary, code_dtype, occurring, recode
 from rfmetrics.containers.few_labels import array_words, encode_few
-from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
@@ -22,12 +22,13 @@ def encode(x: object, name: str, most: int | None = None) -> Coded:
     values, missing = column.array, column.missing
     if column.dictionary is not None:
         coded = Coded(values, column.dictionary)
-    elif missing is None or not missing.any():
-        coded = _encode(values, name, most)
     else:
-        present = _encode(values[~missing], name, most)
-        coded = Coded(np.full(len(values), -1, code_dtype(present.dictionary.size)), present.dictionary)
-        coded.codes[~missing] = present.codes
+        present = values if missing is None or not missing.any() else values[~missing]
+        coded = (len(present) and _from_numbers(present)) or _hashed(present, name, most)
+        if missing is not None and present is not values:
+            codes = np.full(len(values), -1, code_dtype(coded.dictionary.size))
+            codes[~missing] = coded.codes
+            coded = Coded(codes, coded.dictionary)
     if most is not None and coded.dictionary.size > most:
         if coded.dictionary.spare:
             coded = coded.compacted()
@@ -43,13 +44,12 @@ def check_count(count: int, name: str, most: int | None) -> None:
         )
 
 
-def _encode(x: Array, name: str, most: int | None) -> Coded:
-    if len(x) and (coded := _from_numbers(x)):
-        return coded
+def _hashed(x: Array, name: str, most: int | None) -> Coded:
     try:
-        if x.dtype.kind in "OSU" and (few := encode_few([x], array_words, _factorize_rows)):
-            return few
-        return _factorize(x) if most is None or len(x) <= blocks.BLOCK else _factorize_blocks(x, name, most)
+        if len(x) <= blocks.BLOCK:
+            return _factorize(x)
+        few = encode_few([x], array_words, _factorize_rows) if x.dtype.kind in "OSU" else None
+        return few or (_factorize(x) if most is None else _factorize_blocks(x, name, most))
     except TypeError:
         raise InputError(f"`{name}` holds lists or other containers. Pass one label a row.") from None
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.adapters import adapt
+from rfmetrics.containers.adapters import adapt, flattened
 from rfmetrics.containers.column import Column, Order
 from rfmetrics.containers.from_dask import Partitioned, mapped_series
 from rfmetrics.containers.from_pandas import categorical
@@ -18,7 +18,7 @@ from rfmetrics.inputs.labels import Labels, as_labels, on_levels
 from rfmetrics.inputs.levels import Levels, factor_levels
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.partitioned import levels_of_vector
-from rfmetrics.inputs.vectors import cells, flattened
+from rfmetrics.inputs.vectors import cells
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.levels import kind_of, plain_label
 from rfmetrics.typing import IntoLabels, IntoNumbers, IntoScores

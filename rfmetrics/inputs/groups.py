@@ -1,7 +1,7 @@
 """R's ``group_by()``: factor levels or the C locale give the order, and the missing group is kept and last."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,11 @@ import pandas as pd
 from rfmetrics.containers.column import Coded, Column, Dictionary, Order, occurring
 from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.inputs.encoding import encode
-from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
 from rfmetrics.summaries.rows import Array
+
+if TYPE_CHECKING:
+    from rfmetrics.inputs.data import Data
 
 
 class Groups(NamedTuple):
@@ -34,8 +36,7 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
     """Number the combinations that occur in some columns of a frame."""
     groups = None
     for name in keys:
-        if (key := (column := frame.column(name, argument)).coded) is None:
-            key = encode(column := as_vector(column, argument), argument)
+        key = encode(column := frame.column(name, argument), argument)
         # A nullable type stays one.
         if column.missing is not None and key.dictionary.values.dtype.kind in "iub":
             key = Coded(key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values))))
@@ -58,6 +59,15 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
         groups = Groups(found.codes, len(own), held)
     assert groups is not None
     return groups
+
+
+def in_groups(data: "Data", groups: Groups | None = None, subgroups: Groups | None = None) -> "Data":
+    """The same data in groups, and with the subgroups that a metric compares."""
+    if groups is None and subgroups is None:
+        return data
+    changes = {} if groups is None else {"groups": groups.codes, "n_groups": groups.size}
+    rows = data.rows.replace(**changes, subgroups=subgroups and subgroups.codes)
+    return data._replace(rows=rows, groups=groups, subgroups=subgroups)
 
 
 def group_rows(*codes: Array) -> Groups:

@@ -1,5 +1,6 @@
 """Numeric vectors, weights and score matrices."""
 
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import NamedTuple, cast
@@ -7,13 +8,11 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.adapters import as_vector, column_of
 from rfmetrics.containers.column import Coded, Column, Order
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned, side_by_side
-from rfmetrics.inputs.vectors import as_vector
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Columns, Values
 
@@ -79,7 +78,7 @@ class Scores(NamedTuple):
     """
 
     values: Array | Columns
-    names: tuple[str, ...] | None = None
+    names: Sequence[Hashable] | None = None
     numbered: bool = False
     given_order: tuple[int, ...] | None = None
     both: bool = False
@@ -87,15 +86,14 @@ class Scores(NamedTuple):
 
 def as_scores(column: Column, name: str) -> Scores:
     """A vector, a matrix or a frame of numbers. A single column becomes a vector."""
-    values, chosen = column.values, column.names
-    names = None if chosen is None else tuple(map(level_name, chosen))
+    values, names = column.values, column.names
     if isinstance(values, Frame):
-        if not chosen:
+        if not names:
             raise InputError(f"No columns were given for `{name}`. Give those that hold the probabilities.")
         whole = bool(column.layout)  # a selection has none
-        if whole and len(chosen) > 1 and (cells := cast(Frame, values).matrix()) is not None:
+        if whole and len(names) > 1 and (cells := cast(Frame, values).matrix()) is not None:
             return Scores(cells, names, values.numbered)
-        arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in chosen]
+        arrays = [as_numbers(values.column(own, name), f"{name}[{own!r}]") for own in names]
         return Scores(arrays[0] if len(arrays) == 1 else Columns(arrays), names, whole and values.numbered)
     if not isinstance(values, np.ndarray) or values.ndim == 1 or values.shape[1:] == (1,):
         return Scores(as_numbers(column, name), names)

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.adapters import as_vector, column_of
 from rfmetrics.containers.column import Column, Dictionary, Order
 from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.row_arrays import RowArray, RowDtype
@@ -19,7 +19,7 @@ from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.levels import NO_LEVELS, Levels, factor_levels, listed_levels
 from rfmetrics.inputs.numbers import Scores, as_matrix, as_numbers
 from rfmetrics.inputs.readers import Reader
-from rfmetrics.inputs.vectors import as_vector, check_paired
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, listing
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.rows import Array, Rows
@@ -231,7 +231,7 @@ def as_one_event(data: Data) -> Rows:
 
 def _ranking(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
     values = as_numbers(estimate, names[1], logical=False)
-    scores = Scores(values, (str(estimate.names[0]),) if estimate.names else None)
+    scores = Scores(values, estimate.names)
     return Data(Rows(truth.array, values, weights), names, states_of(truth), scores)
 
 

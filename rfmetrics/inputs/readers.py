@@ -11,11 +11,10 @@ from rfmetrics.containers.frame import Frame
 from rfmetrics.containers.from_dask import Partitioned
 from rfmetrics.inputs.data import YARDSTICK_NAMES, Data
 from rfmetrics.inputs.labels import Labels, as_labels, shared_levels
-from rfmetrics.inputs.names import named_event, settled_by_names
+from rfmetrics.inputs.names import named_event, naming_of, settled_by_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores, as_weights
 from rfmetrics.inputs.partitioned import read_vectors
 from rfmetrics.inputs.vectors import check_paired
-from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
 
@@ -72,8 +71,9 @@ def _classes(
 
 def _scores(truth: Column, estimate: Column, weights: Array | None, names: Sequence[str]) -> Data:
     (codes, levels), scores = as_labels(truth, names[0]), as_scores(estimate, names[1])
-    data = Data(Rows(codes, scores.values, weights, len(levels.names) or 1), names, levels, scores)
-    return data if levels.declared or scores.names is None else settled_by_names(data)
+    naming = naming_of(levels, *scores.names, numbered=scores.numbered) if scores.names else None
+    data = Data(Rows(codes, scores.values, weights, len(levels.names) or 1), names, levels, scores, naming)
+    return data if levels.declared or naming is None else settled_by_names(data, naming)
 
 
 numeric_data = Reader(_numbers, 0)
@@ -122,7 +122,7 @@ def class_columns(selected: Selection, frame: Frame) -> Data:
     data = _classes(truth, estimate, selected.weights_in(frame), YARDSTICK_NAMES)
     if len(selected.columns) != 1:
         return data
-    return data._replace(levels=named_event(data.levels, (level_name(selected.columns[0]),)))
+    return data._replace(levels=named_event(data.levels, selected.columns[0]))
 
 
 def score_columns(selected: Selection, frame: Frame) -> Data:

@@ -56,7 +56,7 @@ def _risks(truth: Column, estimate: Column, weights: Array | None, names: Sequen
         )
     else:
         values = as_matrix(estimate, names[1])
-    scores = Scores(values, None if estimate.names is None else tuple(map(level_name, estimate.names)))
+    scores = Scores(values, estimate.names)
     return Data(Rows(truth.array, values, weights), names, states_of(truth), scores, grid=grid)
 
 
@@ -139,7 +139,11 @@ def check_not_survival(scores: Scores, argument: str) -> None:
     first, last = (values[:, 0], values[:, -1]) if values.ndim > 1 else (values, values)
     if (last > first).any():
         return
-    named = [name for name in scores.names or () if _SURVIVAL.search(name) and not _RISK.search(name)]
+    named = [
+        name
+        for name in map(level_name, scores.names or ())
+        if _SURVIVAL.search(name) and not _RISK.search(name)
+    ]
     if (last < first - ROUNDING).any() and are_probabilities(values):
         raise InputError(
             f"Every curve in `{argument}` falls over time, as survival does, but a risk rises. Pass 1 - survival, "
@@ -155,7 +159,7 @@ def check_not_survival(scores: Scores, argument: str) -> None:
 def _check_whose(data: Data, code: int) -> None:
     """Refuse a column that is named after another cause only: by its label, or as a forest numbers them."""
     states = data.levels.names if data.levels.is_text else ()
-    for name in (data.scores and data.scores.names) or ():
+    for name in map(level_name, (data.scores and data.scores.names) or ()):
         words = re.split(r"[\W_]+", name.casefold())
         named = [
             at

@@ -16,7 +16,6 @@ from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.readers import Reader
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, listing
-from rfmetrics.rbase.levels import level_name
 from rfmetrics.summaries.rows import Array, Rows
 
 CURVE_FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
@@ -196,7 +195,7 @@ def _curves(truth: Column, estimate: Column, weights: Array | None, names: Seque
         raise InputError(f"`{names[0]}` has no rows. Pass at least one subject.")
     check_paired(names, (len(truth), len(estimate)))
     values, grid = read_curves(estimate, names[1])
-    scores = Scores(values, None if estimate.names is None else tuple(map(level_name, estimate.names)))
+    scores = Scores(values, estimate.names)
     return Data(Rows(truth.array, values, weights), names, scores=scores, grid=grid)
 
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfmetrics.containers.adapters import as_vector
 from rfmetrics.inputs.censoring import as_forests_do, inverse
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.survival_curves import as_survival, as_times, check_curves, steps_at
-from rfmetrics.inputs.vectors import as_vector, check_paired
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.follow_up import kaplan_meier
 from rfmetrics.summaries.horizons import Horizons

@@ -1,36 +1,17 @@
-"""One value a row, and the rule that pairs the rows of several inputs."""
+"""The values and names of vectors, and the rule that pairs the rows of several inputs."""
 
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.adapters import column_of
-from rfmetrics.containers.column import Axis, Coded, Column, Dictionary, Layout
-from rfmetrics.containers.frame import Frame
+from rfmetrics.containers.adapters import as_vector
+from rfmetrics.containers.column import Coded, Column, Dictionary, Layout
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.rows import Array
 
 # Two programs that write one grid round its coordinates differently.
 _SAME_PLACE = 0.1
-
-
-def as_vector(x: object, name: str) -> Column:
-    """A column whose values are an array of one dimension. A matrix or a frame of one column will do."""
-    column = x if type(x) is Column else column_of(x, name)
-    values = column.values
-    if type(values) is np.ndarray and values.ndim == 1:
-        return column
-    if column.shape[1:] not in ((), (1,)):
-        raise InputError(
-            f"`{name}` has shape {column.shape}, not one value a row. Pass a single column, or a map of classes as "
-            "rf.raster_classes(x)."
-        )
-    if isinstance(values, Frame) and column.names:
-        return as_vector(values.column(column.names[0], name), name).described(column.names, column.row_axes)
-    if not isinstance(values, np.ndarray):
-        raise InputError(f"`{name}` holds lists or other containers. Pass one label or number a row.")
-    return flattened(column).described(column.names, column.row_axes)
 
 
 def as_array(vector: Column) -> "Array | pd.api.extensions.ExtensionArray":
@@ -52,15 +33,6 @@ def element_names(vector: Column) -> list[Hashable] | None:
     """Those of R's named vector: an index other than pandas' default."""
     labels = vector.layout[0].labels if vector.layout else None
     return None if labels is None or _is_default(labels) else labels.tolist()
-
-
-def flattened(column: Column) -> Column:
-    """The cells of an array of any shape, which its layout remembers."""
-    values = column.array
-    missing = None if column.missing is None else column.missing.ravel()
-    return Column(
-        values.ravel(), missing, column.dictionary, None, column.layout or tuple(map(Axis, values.shape))
-    )
 
 
 def check_paired(names: Sequence[str], lengths: Sequence[int], layouts: Sequence[Layout] = ()) -> None:

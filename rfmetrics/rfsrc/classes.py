@@ -8,17 +8,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from rfmetrics.containers.adapters import adapt, column_of
+from rfmetrics.containers.adapters import adapt, as_vector, column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.containers.from_dask import Partitioned
 from rfmetrics.engine import Metric
+from rfmetrics.engine.classes import check_column_per_class
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS, PROB
-from rfmetrics.inputs.names import check_column_per_class, check_named_in_order, require_class_names
+from rfmetrics.inputs.names import check_named_in_order, require_class_names
 from rfmetrics.inputs.numbers import as_numbers, as_scores
 from rfmetrics.inputs.readers import class_data, class_data_in_any_order, score_data
-from rfmetrics.inputs.vectors import as_vector, element_names
+from rfmetrics.inputs.vectors import element_names
 from rfmetrics.rbase.conditions import InputError
+from rfmetrics.rbase.levels import level_name
 from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.random import is_seeded, sample_each
 from rfmetrics.rbase.rounding import r_round
@@ -52,20 +54,20 @@ def get_bayes_rule(prob: IntoScores, class_relfrq: IntoNumbers | None = None) ->
     >>> list(rf.get_bayes_rule(pd.DataFrame({"no": [0.9, 0.6], "yes": [0.1, 0.4]}), class_relfrq=[0.7, 0.3]))
     ['no', 'yes']
     """
-    values, names, numbered, *_ = as_scores(column := column_of(prob, "prob"), "prob")
-    if names is None or numbered or len(column.shape) == 1:
+    values, given, numbered, *_ = as_scores(column := column_of(prob, "prob"), "prob")
+    if given is None or numbered or len(column.shape) == 1:
         raise InputError(
             "`prob` has no column names to take the classes from. "
             "Name them, as in pd.DataFrame(prob, columns=model.classes_); pandas' own 0, 1, ... do not count."
         )
-    if len(set(names)) < len(names):
+    if len(set(names := [*map(level_name, given)])) < len(names):
         raise InputError("`prob` has two columns of the same name. Name each after its own class.")
     if class_relfrq is None:
         codes = assigned_codes(values)
     else:
-        frequencies = as_numbers(given := column_of(class_relfrq, "class_relfrq"), "class_relfrq")
+        frequencies = as_numbers(vector := column_of(class_relfrq, "class_relfrq"), "class_relfrq")
         classes = [name.removeprefix(".pred_") for name in names]
-        check_named_in_order(element_names(given), classes, "class_relfrq", "the columns of `prob`")
+        check_named_in_order(element_names(vector), classes, "class_relfrq", "the columns of `prob`")
         if len(names) != 2 or len(frequencies) != 2 or not (frequencies >= 0).all():
             raise InputError(
                 f"`class_relfrq` is {frequencies.tolist()} and `prob` has {len(names)} columns, but this rule is for "

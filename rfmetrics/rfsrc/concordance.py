@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rfmetrics.containers.adapters import column_of
+from rfmetrics.containers.adapters import as_vector, column_of
 from rfmetrics.containers.column import Column
 from rfmetrics.engine import Call, Metric, Options, Settled, evaluate
 from rfmetrics.inputs.data import Data
@@ -13,7 +13,7 @@ from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.outcomes import as_one_event, time_and_status
 from rfmetrics.inputs.risks import cause_code
 from rfmetrics.inputs.survival_kinds import CAUSE_RISK
-from rfmetrics.inputs.vectors import as_vector, check_paired
+from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.rfsrc import PACKAGE

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rfmetrics.engine.classes import check_column_per_class
 from rfmetrics.inputs.factors import factor
 from rfmetrics.inputs.forests import Response, component, latest, predictions, setting
-from rfmetrics.inputs.names import by_name, check_column_per_class, require_class_names
+from rfmetrics.inputs.names import by_name, require_class_names
 from rfmetrics.inputs.outcomes import any_outcomes
 from rfmetrics.inputs.quantile_forests import distributions
 from rfmetrics.inputs.readers import numeric_data, score_data

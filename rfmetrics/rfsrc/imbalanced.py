@@ -11,10 +11,11 @@ import pandas as pd
 
 from rfmetrics.containers.column import Order
 from rfmetrics.engine import Metric, prepare, run
+from rfmetrics.engine.classes import check_column_per_class, check_complementary, check_event_column
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.forests import component, predictions, required_component, setting
 from rfmetrics.inputs.kinds import CLASS, PROB
-from rfmetrics.inputs.names import by_name, check_column_per_class, check_complementary, check_event_column
+from rfmetrics.inputs.names import by_name
 from rfmetrics.inputs.options import choice, flag, number
 from rfmetrics.inputs.readers import class_data, score_data
 from rfmetrics.rbase.conditions import InputError

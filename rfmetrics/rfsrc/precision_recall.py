@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rfmetrics.engine import Call, Metric, Options, Settled
-from rfmetrics.engine.event import event_of
+from rfmetrics.engine.classes import check_column_per_class, check_event_column, event_of
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
-from rfmetrics.inputs.names import by_name, check_column_per_class, check_event_column
+from rfmetrics.inputs.names import by_name
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, na_where

@@ -8,16 +8,10 @@ from typing import Literal, NamedTuple, overload
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, Options, Plan, Settled, evaluate, prepare
-from rfmetrics.engine.event import settle_binary
+from rfmetrics.engine.classes import check_column_per_class, check_count, settle_binary
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
-from rfmetrics.inputs.names import (
-    by_name,
-    check_column_per_class,
-    check_count,
-    naming_of,
-    require_class_names,
-)
+from rfmetrics.inputs.names import by_name, require_class_names
 from rfmetrics.inputs.options import flag
 from rfmetrics.inputs.readers import score_data
 from rfmetrics.rbase.conditions import InputError
@@ -41,14 +35,9 @@ def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     if not binary or data.rows.estimate.ndim == 2:
         check_column_per_class(data)
         return Settled("binary" if binary else "multiclass")
-    if (
-        options.get("event_level") is None
-        and data.levels.declared
-        and (naming := naming_of(data))
-        and naming.firm
-    ):
+    if options.get("event_level") is None and data.levels.declared and data.naming and data.naming.firm:
         # These metrics treat both classes alike, so either column will do.
-        return Settled("binary", naming.classes[0])
+        return Settled("binary", data.naming.classes[0])
     return settle_binary(name, data, options)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from rfmetrics.containers.frame import ColumnFrame
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric, Options
+from rfmetrics.engine.classes import PER_CLASS
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricFunction, MetricSet
 from rfmetrics.engine.source import Member
@@ -40,7 +41,6 @@ from rfmetrics.sklearn.predictions import by_level, on_shared_levels, predicted_
 from rfmetrics.sklearn.scores import Fold, score, score_probabilities, worst_score
 from rfmetrics.summaries.rows import Array
 from rfmetrics.typing import IntoLabels, IntoNumbers, IntoOutcomes, MetricLike
-from rfmetrics.yardstick.estimators import PER_CLASS
 
 if TYPE_CHECKING:
     from sklearn.utils.metadata_routing import MetadataRequest

@@ -6,8 +6,9 @@ import numpy as np
 
 from rfmetrics.containers.column import Column
 from rfmetrics.engine import Metric, Options, evaluate, prepare, run
+from rfmetrics.engine.classes import PER_CLASS
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups
+from rfmetrics.inputs.groups import Groups, in_groups
 from rfmetrics.inputs.kinds import CLASS, NUMERIC
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, warn
@@ -16,7 +17,7 @@ from rfmetrics.summaries.cox import Separation
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Values, r_arithmetic
 from rfmetrics.yardstick.correlation import CCC, RSQ
-from rfmetrics.yardstick.estimators import PER_CLASS, average
+from rfmetrics.yardstick.estimators import average
 from rfmetrics.yardstick.fairness import widest_range
 from rfmetrics.yardstick.prob_areas import PR_AUC
 from rfmetrics.yardstick.survival_ranking import ROYSTON_SURVIVAL
@@ -35,7 +36,7 @@ class Fold(NamedTuple):
         data = metric.kind.read(truth, estimate, self.weights, ("y", f"model.{method}(X)", "sample_weight"))
         if self.subgroups is not None:
             check_paired(("y", "X"), (len(data.rows), len(self.subgroups.codes)))
-        return metric.kind.weighed(data.grouped(None, self.subgroups), options)
+        return metric.kind.weighed(in_groups(data, None, self.subgroups), options)
 
 
 def worst_score(metric: Metric) -> float:

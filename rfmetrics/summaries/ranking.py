@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries import blocks
+from rfmetrics.summaries import blocks, sorting
 from rfmetrics.summaries.grouping import cumsum_within
-from rfmetrics.summaries.rows import Array, Values
+from rfmetrics.summaries.rows import Array
 from rfmetrics.summaries.sorting import descending, labels_by_rank
 
 
@@ -36,15 +36,17 @@ class Steps(NamedTuple):
 
 
 class Ranking:
-    """Rows sorted once. `rows` holds their numbers by rank if they are weighted, grouped or asked for."""
+    """Rows sorted once. `rows` holds their numbers by rank, at least if they are weighted, grouped or asked for."""
 
     def __init__(self, scored: Scored, keep_rows: bool = False) -> None:
         self.weights = scored.weights
         self.n_groups = scored.n_groups
         self.rows: Array | None = None
         self.group_ends: Array | None = None
-        if scored.weights is None and scored.groups is None and not keep_rows:
-            self.positive, self.last = labels_by_rank(scored.scores, scored.positive)
+        needs_rows = keep_rows or scored.weights is not None or scored.groups is not None
+        is_long = len(scored.scores) >= sorting.SHORT
+        if is_long and not needs_rows and (ranked := labels_by_rank(scored.scores, scored.positive)):
+            self.positive, self.last = ranked
             return
         self.rows, self.last = descending(scored.scores, scored.groups, scored.n_groups)
         self.positive = scored.positive.take(self.rows)
@@ -58,16 +60,17 @@ class Ranking:
         that no positive has may be left out, except for the last.
         """
         running, latest = above, above
-        for part in blocks.slices(len(self.last)) if len(self.last) else ():
+        for start in range(0, len(self.last), blocks.BLOCK):
+            part = slice(start, min(start + blocks.BLOCK, len(self.last)))
             last, positive = self.last[part], self.positive[part]
             simple = self.weights is None and self.group_ends is None and running == latest
             if simple and not every and np.count_nonzero(last) == len(last):
-                steps = _untied_steps(positive, running, part.start)
+                steps = _untied_steps(positive, running, start)
                 running = latest = steps.tp[-1], steps.fp[-1]
                 yield steps
                 continue
             starts, group_of_start = self._group_starts(part)
-            continues = self.group_ends is None or part.start == 0 or part.start not in self.group_ends
+            continues = self.group_ends is None or start == 0 or start not in self.group_ends
             if not continues:
                 running = latest = 0.0, 0.0
             ends = np.flatnonzero(last)
@@ -80,14 +83,14 @@ class Ranking:
             running, tp, fp = (tp[-1], fp[-1]), tp[: len(ends)], fp[: len(ends)]
             if len(ends) == 0:
                 continue
-            tp_above, fp_above = _shifted(tp, latest[0]), _shifted(fp, latest[1])
+            tp_above, fp_above = np.concatenate([latest[:1], tp[:-1]]), np.concatenate([latest[1:], fp[:-1]])
             latest, group = (tp[-1], fp[-1]), None
             if group_of_start is not None:
                 group = group_of_start.repeat(len(at) if step_counts is None else step_counts)[: len(ends)]
                 if first_steps[-1] == len(ends):  # the last group's first tie runs on into the next block
                     first_steps, latest = first_steps[:-1], (0.0, 0.0)
                 tp_above[first_steps[1:]] = fp_above[first_steps[1:]] = 0.0
-            yield Steps(tp, fp, tp_above, fp_above, ends + part.start, group)
+            yield Steps(tp, fp, tp_above, fp_above, ends + start, group)
 
     def weight_above(self) -> tuple[Array, Array]:
         """For each rank, the positives and the negatives of its group that score higher. A tie counts as half."""
@@ -134,13 +137,6 @@ class Ranking:
 
 
 _ONE_START = np.zeros(1, np.intp)
-
-
-def _shifted(values: Array, first: Values) -> Array:
-    shifted = np.empty_like(values)
-    shifted[0] = first
-    shifted[1:] = values[:-1]
-    return shifted
 
 
 def _untied_steps(positive: Array, above: tuple[float, float], start: int) -> Steps:

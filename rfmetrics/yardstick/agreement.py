@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors
+from rfmetrics.engine.classes import Estimators
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.options import choice
 from rfmetrics.rbase.missing import NA, where
@@ -15,7 +16,7 @@ from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import SumLoss, Sums
 from rfmetrics.typing import IntoLabels, IntoNumbers, IntoTable, Name, Names, Table
-from rfmetrics.yardstick.estimators import Estimators, check_order_known
+from rfmetrics.yardstick.estimators import check_order_known
 
 _WHOLE_TABLE = Estimators(event_matters=False)
 _POWERS = {"none": 0, "linear": 1, "quadratic": 2}

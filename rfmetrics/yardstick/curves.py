@@ -8,6 +8,7 @@ import numpy as np
 
 from rfmetrics.containers.frame import Text
 from rfmetrics.engine import Call, Metric, Plan
+from rfmetrics.engine.classes import Estimators
 from rfmetrics.engine.source import source_of
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import PROB
@@ -20,7 +21,6 @@ from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.typing import ColumnRange, EventLevel, IntoFrame, IntoNumbers, Name, Names, Table
-from rfmetrics.yardstick.estimators import Estimators
 from rfmetrics.yardstick.prob_areas import NO_EVENTS
 
 # Each row's group, and the curve's columns.

@@ -12,6 +12,7 @@ import numpy as np
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Metric
 from rfmetrics.engine.call import settle_times
+from rfmetrics.engine.classes import MACRO, Estimators
 from rfmetrics.engine.sets import MetricFunction
 from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB, Kind
 from rfmetrics.inputs.options import choice
@@ -19,7 +20,7 @@ from rfmetrics.inputs.quantiles import QUANTILE
 from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED, LINEAR_PRED, STATIC
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.typing import Direction
-from rfmetrics.yardstick.estimators import MACRO, Estimators, settle_ordered
+from rfmetrics.yardstick.estimators import settle_ordered
 from rfmetrics.yardstick.own_function import OwnFunction, as_given, needs
 
 DIRECTIONS: tuple[Direction, ...] = ("maximize", "minimize", "zero")

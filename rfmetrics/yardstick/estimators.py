@@ -1,69 +1,20 @@
-"""Binary, macro, macro_weighted and micro: which applies, and how each averages over classes."""
+"""What yardstick's metrics of several classes share: their averages, and their need of an order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, Options, Settled
-from rfmetrics.engine.event import settle_binary
+from rfmetrics.engine.classes import MACRO, PER_CLASS, Estimators, check_column_per_class
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS
 from rfmetrics.inputs.levels import Levels
-from rfmetrics.inputs.names import check_column_per_class
-from rfmetrics.inputs.options import choice
-from rfmetrics.rbase.conditions import InputError, listing
+from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, is_not_available, na_where
 from rfmetrics.summaries.confusion import CONFUSION, Confusion, Margins
 from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.typing import Direction
-
-#: The estimator that averages nothing: a value for each class against the rest.
-PER_CLASS = "per_class"
-MACRO = ("binary", "macro", "macro_weighted")
-
-
-@dataclass(frozen=True)
-class Estimators:
-    """Settles a call's estimator and event.
-
-    `allowed` is empty for a metric without the option; `multiclass` is the default past two classes. Unless
-    `event_matters`, the value is the same for either event, given each class's own scores.
-    """
-
-    allowed: tuple[str, ...] = ()
-    multiclass: str = "multiclass"
-    event_matters: bool = True
-
-    def __call__(self, name: str, data: Data, options: Options) -> Settled:
-        levels = data.levels
-        classes = len(levels.names)
-        if classes < 2 and (levels.declared or self.event_matters or self.allowed or data.scores is not None):
-            raise InputError(
-                f"`{data.names[0]}` has {classes} class{'es' * (classes != 1)} ({listing(levels.names)}), but "
-                f"{name}() needs two or more. Declare them all, the event first, with "
-                "rf.factor(x, levels=[...])."
-            )
-        estimator, axis = options.get("estimator"), None
-        if estimator is None:
-            estimator = "binary" if classes <= 2 else self.multiclass
-        elif estimator == PER_CLASS and "macro" in self.allowed:
-            axis = ".level", np.array(levels.names, dtype=object)
-        elif choice(estimator, "estimator", self.allowed) == "binary" and classes != 2:
-            raise InputError(
-                f"`estimator` is 'binary', but `{data.names[0]}` has {classes} classes. Leave it out."
-            )
-        if estimator == "binary":
-            return settle_binary(name, data, options, self.event_matters)
-        if classes > 2 and options.get("event_level") not in (None, "first", "second"):
-            raise InputError(
-                f"`event_level` is {options['event_level']!r}, but with {classes} classes none is the event. "
-                "Leave it out; rf.per_class() gives a value for each class."
-            )
-        if data.scores is not None:
-            check_column_per_class(data)
-        return Settled(estimator, 0, axis)
 
 
 def check_order_known(levels: Levels, why: str) -> None:

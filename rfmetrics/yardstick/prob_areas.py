@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, Options, Settled, score_frame, score_vectors
+from rfmetrics.engine.classes import MACRO, Estimators
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.rbase.conditions import InputError
@@ -30,11 +31,13 @@ from rfmetrics.typing import (
     RocEstimator,
     Table,
 )
-from rfmetrics.yardstick.estimators import MACRO, Estimators, average
+from rfmetrics.yardstick.estimators import average
 
 _AVERAGED = Estimators(MACRO, "macro")
 _WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till", event_matters=False)
 _WEIGHTED_ROC = Estimators((*MACRO, "hand_till"), "macro", event_matters=False)
+# R tells a class that is absent from one that only has no weight.
+_PRESENCE: list[Request] = [CountClasses(weighted=False)]
 NO_EVENTS = "no row is truly {classes}, so the curve is undefined there."
 
 
@@ -55,24 +58,7 @@ def _settle_roc(name: str, data: Data, options: Options) -> Settled:
 def _roc_needs(call: Call) -> list[Request]:
     if call.estimator == "hand_till":
         return [HandTill()]
-    return [*_area_needs(negatives_above, call), *_presence(call)]
-
-
-def _presence(call: Call) -> list[Request]:
-    """R tells a class that is absent from one that only has no weight."""
-    return [] if not call.weighted else [CountClasses(weighted=False)]
-
-
-def _sides(call: Call, area: Area, present: Counts | None) -> tuple[Values, Values]:
-    """The number of rows in each class, and in the rest."""
-    if present is None:
-        return area.positives, area.negatives
-    events, others = present.counts, present.counts.sum(axis=-1, keepdims=True) - present.counts
-    return (
-        (events, others)
-        if np.shape(area.total) == events.shape
-        else (events.T[call.event], others.T[call.event])
-    )
+    return _area_needs(negatives_above, call) + _PRESENCE * call.weighted
 
 
 def _roc_auc(
@@ -81,7 +67,11 @@ def _roc_auc(
     if isinstance(area, PairwiseAuc):
         call.warn_if(area.class_weight == 0, "no row is truly {classes}, so those pairs are left out.")
         return area.total / area.pairs
-    events, others = _sides(call, area, present)
+    events, others = area.positives, area.negatives
+    if present is not None:  # the numbers of rows
+        events, others = present.counts, present.counts.sum(axis=-1, keepdims=True) - present.counts
+        if np.shape(area.total) != events.shape:
+            events, others = events.T[call.event], others.T[call.event]
     call.warn_if(area.positives == 0, NO_EVENTS)
     call.warn_if(
         (others == 0) & (events > 0), "no row is truly other than {classes}, so the curve is undefined there."
@@ -98,7 +88,7 @@ def _settle_each_class(method: str, name: str, data: Data, options: Options) -> 
 
 
 def _each_class_needs(call: Call) -> list[Request]:
-    return [RankedArea(negatives_above, None), *_presence(call)]
+    return [RankedArea(negatives_above, None), *_PRESENCE * call.weighted]
 
 
 def _against_the_rest(name: str, method: str) -> Metric:

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, score_frame, score_vectors
+from rfmetrics.engine.classes import Estimators
 from rfmetrics.inputs.costs import cost_matrix
 from rfmetrics.inputs.kinds import ORDERED_PROB, PROB
 from rfmetrics.inputs.options import flag
@@ -30,7 +31,7 @@ from rfmetrics.typing import (
     Table,
 )
 from rfmetrics.yardstick.errors import mean_loss
-from rfmetrics.yardstick.estimators import Estimators, settle_ordered
+from rfmetrics.yardstick.estimators import settle_ordered
 
 _EPSILON = np.finfo(np.float64).eps
 _NO_ESTIMATOR = Estimators(event_matters=False)

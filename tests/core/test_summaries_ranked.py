@@ -9,9 +9,10 @@ from rfmetrics.summaries.areas import Contrast, RankedArea, negatives_above, tal
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.ordered import Concentration, InterquartileRange, NaiveError
 from rfmetrics.summaries.pairwise import HandTill
+from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Rows
-from rfmetrics.summaries.sorting import descending, labels_by_rank
+from rfmetrics.summaries.sorting import descending
 from tests.core.support import assert_same, small_blocks
 
 BIGGEST = np.finfo(float).max
@@ -90,7 +91,8 @@ def test_the_sort_is_stable_and_marks_the_end_of_each_tie(rows, layout):
 @given(scored_rows(), layouts)
 def test_sorting_labels_alone_keeps_every_tie_exact(rows, layout):
     with small_blocks(*layout):
-        labels, last = labels_by_rank(rows.estimate, rows.truth == 1)
+        ranking = Ranking(Scored(rows.estimate, rows.truth == 1))
+    labels, last = ranking.positive, ranking.last
     above = [rows.estimate >= cut for cut in np.unique(rows.estimate)[::-1]]
     assert (np.flatnonzero(last) + 1).tolist() == [mask.sum() for mask in above]
     assert labels.cumsum()[last].tolist() == [rows.truth[mask].sum() for mask in above]
