@@ -116,7 +116,7 @@ def map_confusion(data: Data) -> tuple[Array, list[str]]:
     used = np.atleast_2d(table.sum(axis=-2) + table.sum(axis=-1)).any(axis=0)
     if not used.all():  # a class may still stand beside a missing label, or have no weight
         for seen in summarise(data.rows, [CountLabels(), CountLabels(predicted=True)]):
-            used |= seen.counts[:-1] > 0
+            used |= seen[:-1] > 0
     codes = np.flatnonzero(used)
     names = [levels.names[code] for code in codes]
     order = level_order(_as_numbers(names) or names)
@@ -216,7 +216,7 @@ def _of_numbers(rows: Rows, check_whole: bool) -> Record:
             "`pred` holds only whole numbers, which could be class codes or measurements. "
             "For classes pass rf.factor(pred); for measurements pass continuous=True."
         )
-    if missing.counts:
+    if missing:
         value = NA if summarise(rows, [SumAvailableLoss(_is_na)])[0].total else math.nan
         return Record({"overallAcc": value, "mse": value})
     return Record(

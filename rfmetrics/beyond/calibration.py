@@ -23,7 +23,7 @@ from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.binomial import score_limits
 from rfmetrics.summaries.bins import QuantileEdges, SumInBins, bin_of
-from rfmetrics.summaries.confusion import CountBetween, Counts
+from rfmetrics.summaries.confusion import CountBetween
 from rfmetrics.summaries.follow_up import IncidenceAt
 from rfmetrics.summaries.grouping import group_index
 from rfmetrics.summaries.horizons import PastFollowUp
@@ -56,9 +56,9 @@ def _needs(slope: bool, call: Call) -> list[Request]:
     return [FitLogistic(call.event, slope), CountBetween(_CERTAINTY, call.event)]
 
 
-def _coefficient(slope: bool, call: Call, fit: Fit, bands: Counts) -> Values:
+def _coefficient(slope: bool, call: Call, fit: Fit, bands: Array) -> Values:
     """A probability of 0 or 1 that comes true adds nothing to the likelihood, as long as the slope is positive."""
-    at_0, at_1 = bands.counts[..., 0, :], bands.counts[..., 2, :]
+    at_0, at_1 = bands[..., 0, :], bands[..., 2, :]
     reasons = [
         (
             at_0[..., 1] + at_1[..., 0] > 0,
@@ -202,7 +202,7 @@ def _edges(source: Source, plan: Plan, counted: bool) -> tuple[Array, Array]:
 def _class_columns(plan: Plan, edges: Array, counted: bool) -> dict[str, Array]:
     """`[..., bin]`: what was predicted in each bin, and what came of it."""
     multiplier = normal_multiplier(confidence_level(plan.call.options["level"]))
-    others, events, predicted, squares = summarise(plan.rows, [SumInBins(edges, plan.call.event)])[0].counts
+    others, events, predicted, squares = summarise(plan.rows, [SumInBins(edges, plan.call.event)])[0]
     size = others + events
     observed = events / size
     lower, upper = score_limits(observed, size if counted else size**2 / squares, multiplier)
@@ -230,7 +230,7 @@ def _risk_columns(plan: Plan, edges: Array, counted: bool) -> dict[str, Array]:
     refuse_unfollowed(call, summarise(plan.rows, [PastFollowUp(call.horizons)])[0])
     cases = (rows.truth[:, 0] <= time) & (rows.truth[:, 1] == 1)
     sides = rows.replace(truth=cases * 1.0, estimate=rows.estimate[:, 0])
-    others, events, predicted, _ = summarise(sides, [SumInBins(edges, 1)])[0].counts
+    others, events, predicted, _ = summarise(sides, [SumInBins(edges, 1)])[0]
     cells = bin_of(edges, sides.estimate, rows) + (0 if rows.groups is None else group_index(rows) * count)
     (found,) = summarise(
         rows.replace(groups=cells, n_groups=rows.n_groups * count), [IncidenceAt(time, counted)]

@@ -125,10 +125,10 @@ class _Sweep:
 
     def _from_counts(self, plan: Plan, rows: Rows) -> Array:
         if rows not in self._bands:
-            self._bands[rows] = summarise(rows, [CountBetween(tuple(self.cuts), self.event)])[0].counts
+            self._bands[rows] = summarise(rows, [CountBetween(tuple(self.cuts), self.event)])[0]
         incomplete: Values = False
         if plan.keeps_missing:
-            incomplete = np.repeat(summarise(rows, [MISSING])[0].counts > 0, len(self.grid))
+            incomplete = np.repeat(summarise(rows, [MISSING])[0] > 0, len(self.grid))
         call = plan.call._replace(groups=self.groups, silenced=incomplete)
         assert call.metric.formula is not None
         values = call.metric.formula(call, confusion_at_thresholds(self._bands[rows], self.event))
@@ -204,7 +204,7 @@ def _net_benefit(source: Source) -> Table:
         )
     refuse_missing(plan)
     request = CountAtThresholds(tuple(as_stored(grid, source, call.event).tolist()), call.event)
-    treated = summarise(rows, [request])[0].counts.reshape(rows.n_groups, len(grid) + 1, 2)
+    treated = summarise(rows, [request])[0].reshape(rows.n_groups, len(grid) + 1, 2)
     size = treated[:, :1].sum(axis=-1)
     call.warn_if(size == 0, "no complete row has any weight, so net benefit is undefined.")
 

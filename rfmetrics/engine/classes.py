@@ -155,13 +155,18 @@ def check_event_column(data: Data, event: int, stated: bool | None = None) -> No
 def check_column_per_class(data: Data) -> None:
     """Columns pair with levels by position. Refuse a wrong number, and any sign of another order."""
     levels, naming, (truth, estimate) = data.levels, data.naming, data.names[:2]
-    check_count(data)
+    if (count := data.rows.width) != (classes := len(levels.names)):
+        raise InputError(
+            f"`{estimate}` has {count} column{'s' * (count != 1)} but `{truth}` has {classes} "
+            f"class{'es' * (classes != 1)} ({listing(levels.names)}). Give one column for each class, in that "
+            f"order; declare classes that do not occur with rf.factor({truth}, levels=[...])."
+        )
     if naming is not None and naming.contradicts:
         raise InputError(
             f"`{estimate}` has the names {listing(naming.names)} but the levels of `{truth}` are "
             f"{listing(levels.names)}, and they pair by position. Put the columns in the order of the levels."
         )
-    if levels.declared or (naming is not None and naming.classes == tuple(range(len(levels.names)))):
+    if levels.declared or (naming is not None and naming.classes == tuple(range(classes))):
         return
     if levels.doubted or (levels.is_text and list(levels.names) != sorted(levels.names)):
         doubt = (
@@ -173,17 +178,6 @@ def check_column_per_class(data: Data) -> None:
         raise InputError(
             f"`{truth}` {doubt}, so the columns of `{estimate}` could be in another. Name each column after its "
             f"class, or list the classes in the columns' order with rf.factor({truth}, levels=[...])."
-        )
-
-
-def check_count(data: Data) -> None:
-    """Refuse anything but a column for each class."""
-    levels, (truth, estimate) = data.levels.names, data.names[:2]
-    if (count := data.rows.width) != len(levels):
-        raise InputError(
-            f"`{estimate}` has {count} column{'s' * (count != 1)} but `{truth}` has {len(levels)} "
-            f"class{'es' * (len(levels) != 1)} ({listing(levels)}). Give one column for each class, in that "
-            f"order; declare classes that do not occur with rf.factor({truth}, levels=[...])."
         )
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import Parameter
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeAlias, TypeVar, cast
 
 from rfmetrics.advice import guided
+from rfmetrics.docstrings.compose import defaults_of
 from rfmetrics.engine.help import describe
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import CLASS, Kind
@@ -26,7 +28,7 @@ Use: TypeAlias = Literal["number", "table", "resampling", "dask"]
 #: Every metric by its Python name. `rfmetrics.catalog` imports them all.
 REGISTRY: dict[str, "Metric"] = {}
 
-_NOT_OPTIONS = ("case_weights", "by")
+_COLUMNS = "truth", "estimate", "case_weights", "by"
 
 
 @dataclass(eq=False)
@@ -108,15 +110,11 @@ class Metric:
     def public(self, function: Function) -> Function:
         """Register the only form of a function, whose options are the arguments that have defaults."""
         describe(self, function, "frame")
-        code = function.__code__
-        names = code.co_varnames[: code.co_argcount][::-1]
-        positional = dict([*zip(names, (function.__defaults__ or ())[::-1], strict=False)][::-1])
-        defaults = (
-            positional
-            if self.package in ("randomForestSRC", "NPEL.Classification")
-            else function.__kwdefaults__
-        )
-        self.options = self.options or {k: v for k, v in (defaults or {}).items() if k not in _NOT_OPTIONS}
+        self.options = self.options or {
+            name: x
+            for name, x in defaults_of(function).items()
+            if x is not Parameter.empty and name not in _COLUMNS
+        }
         self.function = function = self._marked(function)
         REGISTRY[self.name] = self
         return function

@@ -113,7 +113,7 @@ def _finish(plan: Plan, answers: Sequence[Any]) -> Values:
     assert call.metric.formula is not None
     if not plan.keeps_missing:
         return call.metric.formula(call, *answers)
-    incomplete = answers[-1].counts > 0  # those groups are NA, and R says nothing more of them
+    incomplete = answers[-1] > 0  # those groups are NA, and R says nothing more of them
     values = call.metric.formula(call._replace(silenced=incomplete | call.silenced), *answers[:-1])
     return np.where(incomplete, NA, np.transpose(values)).T[()]
 

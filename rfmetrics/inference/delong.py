@@ -80,9 +80,7 @@ def _areas_and_error(plans: Sequence[Plan]) -> tuple[list[Array], Array]:
     variance = (squares / (sizes - 1) / sizes / sizes[:, ::-1] ** 2).sum(axis=1)
     areas = [np.bincount(sides, count, 2 * rows.n_groups)[::2] / sizes.prod(axis=1) for count in counts]
     if keeps_missing:
-        call = call._replace(
-            silenced=np.ravel(sum(summarise(plan.rows, [MISSING])[0].counts for plan in plans)) > 0
-        )
+        call = call._replace(silenced=np.ravel(sum(summarise(plan.rows, [MISSING])[0] for plan in plans)) > 0)
         sizes = sizes * ~call.silenced[:, None]
     fewest = sizes.min(axis=1)
     call.warn_if(fewest < 2, "a class has fewer than two rows, so DeLong's variance is undefined.")

@@ -12,10 +12,10 @@ from rfmetrics.inference.designs import Cells, Design, Units
 from rfmetrics.inference.frequencies import Cases, whole_counts
 from rfmetrics.inputs.groups import Groups, group_rows, groups_in
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries.confusion import CONFUSION_TABLE, Counts
+from rfmetrics.summaries.confusion import CONFUSION_TABLE
 from rfmetrics.summaries.grouping import members_of, total_weight
 from rfmetrics.summaries.requests import Mergeable, summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.typing import Names
 
 _MOST_TABLE_CELLS = 1 << 24
@@ -84,8 +84,8 @@ def require_in_memory(rows: Rows, why: str) -> None:
 class _CountCases(Mergeable):
     """The number of rows, or the sum of their frequencies, whether they are complete or not."""
 
-    def of(self, rows: Rows) -> Counts:
-        return Counts(total_weight(rows))
+    def of(self, rows: Rows) -> Values:
+        return total_weight(rows)
 
 
 def _counted(rows: Rows) -> Rows:
@@ -96,7 +96,7 @@ def _counted(rows: Rows) -> Rows:
 def _from_tables(rows: Rows, n_calls: int) -> Iterator[Sample]:
     confusion, cases = summarise(rows, [CONFUSION_TABLE, _CountCases()])
     tables = confusion.table.reshape(rows.n_groups, rows.classes**2)
-    for table, total in zip(tables, np.ravel(cases.counts), strict=True):
+    for table, total in zip(tables, np.ravel(cases), strict=True):
         sizes = np.append(total - table.sum(), table)
         filled = np.flatnonzero(sizes)
         truth, predicted = np.divmod(filled - 1, rows.classes)  # the incomplete rows get a truth of -1

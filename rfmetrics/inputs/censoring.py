@@ -21,6 +21,8 @@ from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.typing import IntoNumbers, IntoOutcomes
 
 _FLOOR = 0.05
+#: The options of a metric of survival curves, with their defaults.
+CENSORING = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
 
 #: From outcomes, times and the censoring curve: the outcomes with each one's weight as a case, and the times with
 #: their weights for controls.
@@ -103,7 +105,7 @@ def censoring_weights(truth: IntoOutcomes, eval_time: IntoNumbers, censoring: In
 
 def with_horizons(convention: Convention, data: Data, options: Mapping[str, object]) -> Data:
     """The data with its censoring weights in the rows, and the `Horizons` that say where they are."""
-    given = {name: options.get(name) for name in ("eval_time", "censoring", "weight_censored")}
+    given = {name: options.get(name) for name in CENSORING}
     if not (isinstance(data.grid, Grid) and data.grid.weighted):
         rows, horizons = _from_options(convention, data, **given)
         return data._replace(rows=rows, grid=horizons)

@@ -42,14 +42,12 @@ class Reader:
             return read_vectors(partial(self, names=names), given, self.labelled)
         checked = None if weighing is None else as_weights(weighing, names[2])
         data = self.build(observed, predicted, checked, names)
-        rows = data.rows
+        lengths = len(data.rows.truth), len(data.rows.estimate)
         if weighing is not None and checked is not None:
             layouts = observed.row_axes, predicted.row_axes, weighing.row_axes
-            check_paired(names, (len(rows.truth), len(rows.estimate), len(checked)), layouts)
-        elif (observed.layout and predicted.layout) or len(rows.truth) != len(rows.estimate):
-            check_paired(
-                names, (len(rows.truth), len(rows.estimate)), (observed.row_axes, predicted.row_axes)
-            )
+            check_paired(names, (*lengths, len(checked)), layouts)
+        elif (observed.layout and predicted.layout) or lengths[0] != lengths[1]:
+            check_paired(names, lengths, (observed.row_axes, predicted.row_axes))
         return data
 
 

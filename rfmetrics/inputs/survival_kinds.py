@@ -62,31 +62,19 @@ def _ranking(read: Reader, key: str, selected: Selection, frame: Frame) -> Data:
     return read(_truth(selected, frame), column, selected.weights_in(frame))
 
 
-DYNAMIC = Kind(
-    "dynamic_survival",
-    "dynamic survival",
-    "survival",
-    0,
-    curve_data,
-    _curves,
-    True,
-    partial(with_horizons, as_tidymodels_does),
-)
+def _ranking_kind(key: str, words: str, rank: int) -> Kind:
+    from_frame = partial(_ranking, ranking_data, key)
+    return Kind(f"{key}_survival", f"{words} survival", "survival", rank, ranking_data, from_frame)
+
+
+_TIDYMODELS, _FORESTS = partial(with_horizons, as_tidymodels_does), partial(with_horizons, as_forests_do)
+
+DYNAMIC = Kind("dynamic_survival", "dynamic survival", "survival", 0, curve_data, _curves, True, _TIDYMODELS)
 INTEGRATED = replace(DYNAMIC, name="integrated_survival", description="integrated survival")
-FOREST = replace(DYNAMIC, weigh=partial(with_horizons, as_forests_do))
-STATIC, LINEAR_PRED, RISK = (
-    Kind(
-        f"{key}_survival",
-        f"{words} survival",
-        "survival",
-        rank,
-        ranking_data,
-        partial(_ranking, ranking_data, key),
-    )
-    for rank, (key, words) in enumerate(
-        {"static": "static", "linear_pred": "linear predictor", "risk": "risk score"}.items(), start=1
-    )
-)
+FOREST = replace(DYNAMIC, weigh=_FORESTS)
+STATIC = _ranking_kind("static", "static", 1)
+LINEAR_PRED = _ranking_kind("linear_pred", "linear predictor", 2)
+RISK = _ranking_kind("risk", "risk score", 3)
 CAUSE_RISK = replace(RISK, read=cause_ranking_data, from_frame=partial(_ranking, cause_ranking_data, "risk"))
 ABSOLUTE_RISK = Kind(
     "absolute_risk", "absolute risk", "survival", 0, risk_data, _risks, True, with_risk_horizons

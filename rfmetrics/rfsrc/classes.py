@@ -182,7 +182,7 @@ def get_misclass_error(y: IntoLabels, yhat: IntoLabels) -> Array:
     tp, _, fn, _ = confusion.margins()
     observed = sizes > 0
     errors: Array = fn[observed] / sizes[observed]
-    return np.where((tp + fn < sizes)[observed], NA, errors) if missing.counts else errors
+    return np.where((tp + fn < sizes)[observed], NA, errors) if missing else errors
 
 
 def _require_order(data: Data, why: str) -> None:
@@ -201,12 +201,12 @@ def rarer_class(data: Data, sizes: Array) -> int:
 
 def class_sizes(rows: Rows) -> Array:
     """How often each class is observed in all groups together, whatever was predicted."""
-    return np.asarray(summarise(rows, [CountLabels()])[0].counts[:-1])
+    return np.asarray(summarise(rows, [CountLabels()])[0][:-1])
 
 
 def require_labels(rows: Rows) -> None:
     """Refuse rows that lack their observed label."""
     if rows.in_memory and rows.complete(numbers=False) is rows:
         return
-    if missing := summarise(rows, [CountLabels()])[0].counts[-1]:
+    if missing := summarise(rows, [CountLabels()])[0][-1]:
         raise InputError(f"`y` is missing in {missing:,.0f} of its rows. Drop those rows from every input.")

@@ -231,7 +231,7 @@ def _count(problem: _Problem, thresholds: Array) -> Margins:
     (reached,) = summarise(
         problem.data.rows, [CountAtThresholds(tuple(thresholds.tolist()), problem.minority)]
     )
-    (negatives, positives), (fp, tp) = reached.counts[0], reached.counts[1:].T
+    (negatives, positives), (fp, tp) = reached[0], reached[1:].T
     return Margins(tp, fp, positives - tp, negatives - fp)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, overload
 import numpy as np
 
 from rfmetrics.engine import Call, Metric, Options, Plan, Settled, evaluate, prepare
-from rfmetrics.engine.classes import check_column_per_class, check_count, settle_binary
+from rfmetrics.engine.classes import check_column_per_class, settle_binary
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.names import by_name, require_class_names
@@ -32,7 +32,7 @@ _NAMES = "y", "prob"
 def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     """A column for each class or, in a frame with two classes, just the event's."""
     binary = data.rows.classes == 2
-    if not binary or data.rows.estimate.ndim == 2:
+    if not binary or data.rows.estimate.ndim == 2 or data.names == _NAMES:
         check_column_per_class(data)
         return Settled("binary" if binary else "multiclass")
     if options.get("event_level") is None and data.levels.declared and data.naming and data.naming.firm:
@@ -41,10 +41,9 @@ def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     return settle_binary(name, data, options)
 
 
-def _read(y: IntoLabels, prob: IntoScores) -> Data:
-    if (data := score_data(y, prob, None, _NAMES)).rows.estimate.ndim == 1:  # which only a set accepts
-        check_count(data)
-    return data
+def _read_by_name(y: IntoLabels, prob: IntoScores) -> Data:
+    data = by_name(score_data(y, prob, None, _NAMES))
+    return require_class_names(data) if data.rows.width == data.rows.classes else data  # or settling refuses
 
 
 def _auc_needs(call: Call) -> list[Request]:
@@ -73,7 +72,7 @@ def get_auc(y: IntoLabels, prob: IntoScores) -> float:
     >>> rf.get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
     0.75
     """
-    return float(evaluate(AUC, _read(y, prob), {}))
+    return float(evaluate(AUC, score_data(y, prob, None, _NAMES), {}))
 
 
 def _brier_needs(call: Call) -> list[Request]:
@@ -136,16 +135,13 @@ def get_brier_error(
     >>> rf.get_brier_error(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     1.0
     """
-    data = require_class_names(by_name(_read(y, prob)))
+    data = _read_by_name(y, prob)
     options = {"normalized": normalized, "vector": False}
     if not flag(vector, "vector"):
         return float(evaluate(BRIER, data, options))
     terms = _brier_vector(prepare(BRIER, data, options))
-    return (
-        terms
-        if data.scores is None or data.scores.given_order is None
-        else terms.take(data.scores.given_order)
-    )
+    order = data.scores and data.scores.given_order
+    return terms.take(order) if order else terms
 
 
 @r_arithmetic
@@ -167,9 +163,6 @@ class _Logs(NamedTuple):
 
     sums: Sums
     negative: Values
-
-    def merge(self, other: _Logs) -> _Logs:
-        return _Logs(self.sums.merge(other.sums), self.negative + other.negative)
 
 
 @dataclass(frozen=True)
@@ -225,6 +218,6 @@ def get_logloss(y: IntoLabels, prob: IntoScores, robust: bool = True) -> float:
     >>> rf.get_logloss(["no", "yes"], [[0.5, 0.5], [0.5, 0.5]])
     0.6931472
     """
-    data = require_class_names(by_name(_read(y, prob)))
+    data = _read_by_name(y, prob)
     require_labels(data.rows)
     return float(evaluate(LOGLOSS, data, {"robust": robust}))

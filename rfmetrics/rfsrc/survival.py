@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from rfmetrics.containers.adapters import column_of
 from rfmetrics.docstrings import documented
 from rfmetrics.engine import Call, Metric, prepare, run
 from rfmetrics.engine.call import settle_times
+from rfmetrics.inputs.censoring import CENSORING
 from rfmetrics.inputs.options import choice, confidence_level, flag, normal_multiplier
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.survival_curves import as_times, check_curves, read_curves, steps_at
@@ -23,7 +25,6 @@ from rfmetrics.rbase.record import Record
 from rfmetrics.rfsrc import PACKAGE
 from rfmetrics.summaries import blocks
 from rfmetrics.summaries.areas import Area
-from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.follow_up import kaplan_meier
 from rfmetrics.summaries.horizons import (
     BrierSums,
@@ -97,8 +98,8 @@ def _interval(estimate: Array, variance: Array, critical: float) -> dict[str, Ar
     return {name: np.where(np.isnan(error + estimate), NA, values) for name, values in ends.items()}
 
 
-def _where_weighable(call: Call, values: Array, undefined: Array, unweighable: Counts) -> Values:
-    if (lost := unweighable.counts > 0).any():
+def _where_weighable(call: Call, values: Array, undefined: Array, unweighable: Array) -> Values:
+    if (lost := unweighable > 0).any():
         call.warn_if(
             lost,
             "the chance of being uncensored is 0 or missing at time "
@@ -112,7 +113,7 @@ def _brier_needs(call: Call) -> list[Request]:
     return [SumBrier(call.horizons), CountUnweighable(call.horizons)]
 
 
-def _mean_brier(call: Call, sums: BrierSums, unweighable: Counts) -> Values:
+def _mean_brier(call: Call, sums: BrierSums, unweighable: Array) -> Values:
     return _where_weighable(call, sums.losses.mean, sums.losses.weight == 0, unweighable)
 
 
@@ -120,34 +121,16 @@ def _auc_needs(call: Call) -> list[Request]:
     return [HorizonAreas(call.horizons), CountUnweighable(call.horizons)]
 
 
-def _auct(call: Call, area: Area, unweighable: Counts) -> Values:
+def _auct(call: Call, area: Area, unweighable: Array) -> Values:
     return _where_weighable(call, area.roc_auc, (area.positives == 0) | (area.negatives == 0), unweighable)
 
 
 # In a frame they take the arguments of yardstick's survival metrics, and weigh for censoring as the forest does.
-_IN_A_FRAME = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
-FOREST_BRIER = Metric(
-    "get_brier_survival",
-    FOREST,
-    "minimize",
-    (0, 1),
-    _brier_needs,
-    _mean_brier,
-    settle_times,
-    PACKAGE,
-    options=_IN_A_FRAME,
+_over_time = partial(
+    Metric, kind=FOREST, range=(0, 1), settle=settle_times, package=PACKAGE, options=CENSORING
 )
-FOREST_AUC = Metric(
-    "get_auct_survival",
-    FOREST,
-    "maximize",
-    (0, 1),
-    _auc_needs,
-    _auct,
-    settle_times,
-    PACKAGE,
-    options=_IN_A_FRAME,
-)
+FOREST_BRIER = _over_time("get_brier_survival", direction="minimize", needs=_brier_needs, formula=_mean_brier)
+FOREST_AUC = _over_time("get_auct_survival", direction="maximize", needs=_auc_needs, formula=_auct)
 
 
 @r_arithmetic

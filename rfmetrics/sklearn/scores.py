@@ -59,7 +59,7 @@ def score(metric: Metric, options: Options, truth: object, estimate: object, fol
         return np.nan
     value = _value(metric, data, options)
     if metric.kind == CLASS:
-        one_class = np.count_nonzero(_class_sizes(data)) < 2
+        one_class = np.count_nonzero(summarise(data.rows, [CountClasses()])[0]) < 2
         if (one_class or (metric.within is not None and np.isnan(value))) and np.isnan(of_perfect_model()):
             if worst == -np.inf:
                 raise _unfit_rows(metric)
@@ -111,15 +111,10 @@ def _value(metric: Metric, data: Data, options: Options) -> float:
         return float(np.asarray(_signed(metric, run([plan])[0])).item())
     # R's averages leave out a class that the model never predicts, which raises them.
     values = evaluate(metric, data, {**options, "estimator": PER_CLASS})
-    scores, sizes = _signed(metric, values), _class_sizes(data)
+    scores, sizes = _signed(metric, values), summarise(data.rows, [CountClasses()])[0]
     scores = np.where(np.isnan(scores) & (sizes > 0), worst_score(metric), scores)
     with np.errstate(invalid="ignore"):
         return float(average(call.estimator, scores, sizes, drop=True))
-
-
-def _class_sizes(data: Data) -> Array:
-    (sizes,) = summarise(data.rows, [CountClasses()])
-    return np.asarray(sizes.counts)
 
 
 def _signed(metric: Metric, values: Values) -> Values:

@@ -1,6 +1,6 @@
 """Areas under ranked curves, each a sum over the steps of a ranking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -117,10 +117,10 @@ class RankedArea(Request):
         if self.event is not None:
             return contrast_area(rows, Contrast(self.event, self.finite_only), self.height)
         contrasts = (Contrast(code, self.finite_only) for code in range(rows.classes))
-        return _stacked([contrast_area(rows, contrast, self.height) for contrast in contrasts])
+        return side_by_side(contrast_area(rows, contrast, self.height) for contrast in contrasts)
 
 
-def _stacked(areas: Sequence[Area]) -> Area:
+def side_by_side(areas: Iterable[Area]) -> Area:
     return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
 
 
@@ -136,7 +136,7 @@ class PartialArea(Request):
     needs_rows = False
 
     def of(self, rows: Rows) -> Values:
-        sides = summarise(rows, [CountClasses()])[0].counts
+        sides = summarise(rows, [CountClasses()])[0]
         divisors = np.where(sides > 0, sides, 1.0)
         if rows.group_shape:  # a height knows nothing of groups, so the weights turn their counts into rates
             contrast, totals = Contrast(self.event, class_weights=1 / divisors), np.ones(2)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfmetrics.summaries.bands import reached_in_groups
-from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.grouping import count_cells
 from rfmetrics.summaries.requests import Mergeable, Request
 from rfmetrics.summaries.rows import Array, Rows
@@ -60,7 +59,7 @@ class SumInBins(Mergeable):
     def cells(self, rows: Rows) -> int:
         return 4 * rows.n_groups * int(self.edges.shape[-1])
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         rows = rows.complete()
         scores, weights, count = rows.scores(self.event), rows.weights, self.edges.shape[-1] - 1
         bins = bin_of(self.edges, scores, rows).astype(np.intp, copy=False)
@@ -71,5 +70,5 @@ class SumInBins(Mergeable):
             return count_cells(rows.replace(weights=terms), bins, count)
 
         if weights is None:
-            return Counts(np.array([others, events, total(scores), others + events]))
-        return Counts(np.array([others, events, total(scores * weights), total(weights**2)]))
+            return np.array([others, events, total(scores), others + events])
+        return np.array([others, events, total(scores * weights), total(weights**2)])

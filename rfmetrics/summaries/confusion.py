@@ -31,9 +31,6 @@ class Confusion(NamedTuple):
     table: Array | None
     tallies: Array | None = None
 
-    def merge(self, other: "Confusion") -> "Confusion":
-        return Confusion(*(None if a is None else a + b for a, b in zip(self, other, strict=True)))
-
     def of_class(self, code: int) -> Margins:
         """The margins of one of two classes."""
         if self.table is None:
@@ -118,15 +115,6 @@ def _combine(major: Array, minor: Array, base: int, dtype: type = np.intp) -> Ar
     return cells
 
 
-class Counts(NamedTuple):
-    """Any array of counts."""
-
-    counts: Array
-
-    def merge(self, other: "Counts") -> "Counts":
-        return Counts(self.counts + other.counts)
-
-
 @dataclass(frozen=True)
 class CountClasses(Mergeable):
     """The weight, or the number, of the complete rows in each true class."""
@@ -136,11 +124,11 @@ class CountClasses(Mergeable):
     def cells(self, rows: Rows) -> int:
         return rows.n_groups * rows.classes
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         rows = rows.complete()
         if rows.weights is not None and not self.weighted:
             rows = rows.replace(weights=None)
-        return Counts(count_cells(rows, rows.truth, rows.classes))
+        return count_cells(rows, rows.truth, rows.classes)
 
 
 @dataclass(frozen=True)
@@ -152,21 +140,21 @@ class CountLabels(Mergeable):
     def cells(self, rows: Rows) -> int:
         return rows.classes
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         codes = rows.estimate if self.predicted else rows.truth
-        counts = CountClasses().of(Rows(codes, codes, None, rows.classes, predicts_classes=True)).counts
-        return Counts(np.concatenate([counts, [len(codes) - np.add.reduce(counts)]]))
+        counts = CountClasses().of(Rows(codes, codes, None, rows.classes, predicts_classes=True))
+        return np.concatenate([counts, [len(codes) - np.add.reduce(counts)]])
 
 
 @dataclass(frozen=True)
 class CountMissing(Mergeable):
     """The number of incomplete rows."""
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         marks = rows.missing()
         if marks is None:
-            return Counts(np.zeros(rows.group_shape))
-        return Counts(count_cells(rows.replace(weights=None), marks.view(np.int8), 2)[..., 1])
+            return np.zeros(rows.group_shape)
+        return count_cells(rows.replace(weights=None), marks.view(np.int8), 2)[..., 1]
 
 
 @dataclass(frozen=True)
@@ -182,19 +170,19 @@ class CountBetween(Mergeable):
     def cells(self, rows: Rows) -> int:
         return rows.n_groups * 2 * (len(self.thresholds) + 1)
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         rows = rows.complete()
         band = reached(np.array(self.thresholds), rows.scores(self.positive))
         bands = len(self.thresholds) + 1
         counts = count_cells(rows, _combine(band, rows.truth == self.positive, 2), 2 * bands)
-        return Counts(counts.reshape(*rows.group_shape, bands, 2))
+        return counts.reshape(*rows.group_shape, bands, 2)
 
 
 class CountAtThresholds(CountBetween):
     """`[..., threshold, side]`: the weight at or above each threshold, after a row for minus infinity."""
 
-    def of(self, rows: Rows) -> Counts:
-        return Counts(_from_the_top(super().of(rows).counts))
+    def of(self, rows: Rows) -> Array:
+        return _from_the_top(super().of(rows))
 
 
 def _from_the_top(bands: Array) -> Array:

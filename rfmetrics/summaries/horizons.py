@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rfmetrics.summaries import blocks
-from rfmetrics.summaries.areas import Area, area_under, negatives_above
-from rfmetrics.summaries.confusion import Counts
+from rfmetrics.summaries.areas import Area, area_under, negatives_above, side_by_side
 from rfmetrics.summaries.follow_up import LifeTable
 from rfmetrics.summaries.grouping import count_cells, total_weight, weighted_sum
 from rfmetrics.summaries.moments import Moments, moments_of_lines
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
-from rfmetrics.summaries.rows import Array, Rows
+from rfmetrics.summaries.rows import Array, Rows, Values
 from rfmetrics.summaries.sums import Sums
 
 
@@ -105,8 +104,8 @@ def with_outcome(rows: Rows) -> Rows:
 class CountOutcomes(Mergeable):
     """The number of rows with an outcome and a case weight, and of those without."""
 
-    def of(self, rows: Rows) -> Counts:
-        return Counts(count_cells(rows.replace(weights=None), lacks_outcome(rows).astype(np.intp), 2))
+    def of(self, rows: Rows) -> Array:
+        return count_cells(rows.replace(weights=None), lacks_outcome(rows).astype(np.intp), 2)
 
 
 class BrierSums(NamedTuple):
@@ -114,9 +113,6 @@ class BrierSums(NamedTuple):
 
     losses: Sums
     unpredicted: Array
-
-    def merge(self, other: "BrierSums") -> "BrierSums":
-        return BrierSums(self.losses.merge(other.losses), self.unpredicted + other.unpredicted)
 
 
 @dataclass(frozen=True)
@@ -149,12 +145,8 @@ def _losses(rows: Rows, horizons: Horizons) -> tuple[Standing, Array]:
 class EachLoss(NamedTuple):
     """`[time, subject]` for each block in turn, and their moments by time; either may be left out."""
 
-    blocks: tuple[Array, ...]
+    blocks: list[Array]
     moments: Moments | None
-
-    def merge(self, other: "EachLoss") -> "EachLoss":
-        moments = self.moments and other.moments and self.moments.merge(other.moments)
-        return EachLoss(self.blocks + other.blocks, moments)
 
 
 @dataclass(frozen=True)
@@ -169,7 +161,7 @@ class ListBrier(Mergeable):
         losses = _losses(rows, self.horizons)[1]
         if (absent := np.isnan(losses) | lacks_outcome(rows)).any():
             losses = np.where(absent, np.nan, losses)
-        return EachLoss((losses,) * self.keep, moments_of_lines(losses) if self.spread else None)
+        return EachLoss([losses] * self.keep, moments_of_lines(losses) if self.spread else None)
 
 
 @dataclass(frozen=True)
@@ -178,12 +170,12 @@ class CountUnweighable(Mergeable):
 
     horizons: Horizons
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Values:
         rows = with_outcome(rows).weighty()
         known = self.horizons.control_weights
         if known is not None and not np.isnan(np.sum(known) + rows.truth[:, 2].sum()):
-            return Counts(np.zeros((*rows.group_shape, len(known))))
-        return Counts(weighted_sum(rows, self.horizons.standing(rows).unweighable * 1.0))
+            return np.zeros((*rows.group_shape, len(known)))
+        return weighted_sum(rows, self.horizons.standing(rows).unweighable * 1.0)
 
 
 @dataclass(frozen=True)
@@ -198,8 +190,7 @@ class HorizonAreas(Request):
         def area(column: int) -> Area:
             return area_under(Ranking(self.horizons.scored(rows, column)), negatives_above)
 
-        areas = blocks.in_parallel(area, range(len(self.horizons.times)), len(rows))
-        return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
+        return side_by_side(blocks.in_parallel(area, range(len(self.horizons.times)), len(rows)))
 
 
 class _Weighed(NamedTuple):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.grouping import spread_over_rows, weighted_sum
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -82,7 +81,7 @@ class _Derivatives(Mergeable):
     slope: Values
     centre: Values
 
-    def of(self, rows: Rows) -> Counts:
+    def of(self, rows: Rows) -> Array:
         x = rows.estimate
         if self.slope is not None:
             x = x - spread_over_rows(rows, self.centre)
@@ -98,7 +97,7 @@ class _Derivatives(Mergeable):
         ]
         if self.slope is not None:
             sums += [weighted_sum(rows, terms, x) for terms in (residual, variance, variance * x)]
-        return Counts(np.array(sums))
+        return np.array(sums)
 
 
 def _maximise(logits: Rows, active: Values, centre: Values, reach: Values) -> Values:
@@ -110,9 +109,7 @@ def _maximise(logits: Rows, active: Values, centre: Values, reach: Values) -> Va
         if not np.count_nonzero(active):
             break
         level, slope = trial = line + step
-        loss, *derivatives = summarise(logits, [_Derivatives(level, slope if free else None, centre)])[
-            0
-        ].counts
+        loss, *derivatives = summarise(logits, [_Derivatives(level, slope if free else None, centre)])[0]
         # A step that moves no log odds by more than 1 lowers the loss, whatever rounding says.
         better = (loss <= lowest) | (moved <= 1)
         line, lowest = np.where(better, trial, line), np.where(better, loss, lowest)

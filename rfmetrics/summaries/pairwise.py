@@ -56,9 +56,6 @@ class Usable(NamedTuple):
     sizes: Array
     gaps: Gaps = _NO_GAPS
 
-    def merge(self, other: "Usable") -> "Usable":
-        return Usable(self.sizes + other.sizes, self.gaps.merge(other.gaps))
-
 
 @dataclass(frozen=True)
 class CountUsable(Mergeable):
@@ -109,7 +106,7 @@ class HandTill(Request):
         if self.finite_only:
             counted = summarise(rows, [CountUsable(), *[CountUsable(False)] * (rows.weights is not None)])
         else:
-            counted = [Usable(summarise(rows, [CountClasses()])[0].counts)]
+            counted = [Usable(summarise(rows, [CountClasses()])[0])]
         weights, (sizes, gaps) = counted[0], counted[-1]
         single = rows.estimate.ndim == 1
         alike = single or not len(gaps.cells)  # every column holds the same rows

@@ -103,11 +103,6 @@ class IntervalScores(NamedTuple):
     unscored: Values
     lone: Values
 
-    def merge(self, other: "IntervalScores") -> "IntervalScores":
-        return IntervalScores(
-            self.scores.merge(other.scores), self.unscored + other.unscored, self.lone + other.lone
-        )
-
 
 @dataclass(frozen=True)
 class SumIntervalScores(Mergeable):

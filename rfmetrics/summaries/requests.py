@@ -33,7 +33,7 @@ class Request:
 
 
 class Mergeable(Request):
-    """A summary that `of` computes on any block, and whose results have a ``merge`` method."""
+    """A summary that `of` computes on any block, and whose results `merge`."""
 
     needs_rows = False
 
@@ -79,4 +79,13 @@ def summarise(rows: Rows, requests: Sequence[Request]) -> list[Any]:
 
 def merged(parts: Iterable[list[Any]]) -> list[Any]:
     """Merge, position by position, the answers from several parts of the data."""
-    return reduce(lambda ours, theirs: [a.merge(b) for a, b in zip(ours, theirs, strict=True)], parts)
+    return reduce(lambda ours, theirs: [merge(a, b) for a, b in zip(ours, theirs, strict=True)], parts)
+
+
+def merge(ours: Any, theirs: Any) -> Any:
+    """Answers add up, a named tuple field by field, unless they have a ``merge`` method of their own."""
+    if hasattr(ours, "merge"):
+        return ours.merge(theirs)
+    if isinstance(ours, tuple):
+        return type(ours)(*map(merge, ours, theirs))
+    return None if ours is None else ours + theirs

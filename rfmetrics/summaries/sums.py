@@ -17,9 +17,6 @@ class Sums(NamedTuple):
     total: Values
     weight: Values
 
-    def merge(self, other: "Sums") -> "Sums":
-        return Sums(self.total + other.total, self.weight + other.weight)
-
     @property
     def mean(self) -> Values:
         return self.total / self.weight

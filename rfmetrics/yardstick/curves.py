@@ -23,6 +23,7 @@ from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
 from rfmetrics.typing import ColumnRange, EventLevel, IntoFrame, IntoNumbers, Name, Names, Table
 from rfmetrics.yardstick.prob_areas import NO_EVENTS
 
+HAS_MISSING = "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
 # Each row's group, and the curve's columns.
 Curve = tuple[Array, dict[str, Array]]
 
@@ -58,7 +59,7 @@ def _roc(call: Call, rows: Rows, positive: int) -> Curve:
     if not ((grid >= 0) & (grid <= 1)).all():
         raise InputError("`thresholds` must all lie between 0 and 1. Remove the others.")
     (reached,) = summarise(rows, [CountAtThresholds(tuple(grid.tolist()), positive)])
-    return roc_columns(Points.on_grid(grid, reached.counts.reshape(rows.n_groups, -1, 2)))
+    return roc_columns(Points.on_grid(grid, reached.reshape(rows.n_groups, -1, 2)))
 
 
 def _grid_differs(curves: list[Curve], n_groups: int) -> bool:
@@ -105,7 +106,7 @@ def _lift(call: Call, rows: Rows, positive: int) -> Curve:
 def _check_classes(call: Call, rows: Rows, positives: list[int]) -> None:
     if call.metric not in (ROC_CURVE, PR_CURVE):
         return
-    weights, sizes = (c.counts for c in summarise(rows, [CountClasses(), CountClasses(weighted=False)]))
+    weights, sizes = summarise(rows, [CountClasses(), CountClasses(weighted=False)])
     if call.metric is ROC_CURVE:
         events = sizes[..., positives]
         call.refuse_if(events == 0, "no row of `truth` is {classes}. A ROC curve needs rows of both sides.")
@@ -117,10 +118,7 @@ def _check_classes(call: Call, rows: Rows, positives: list[int]) -> None:
 def refuse_missing(plan: Plan) -> None:
     """A curve has no single value that could be NA, as `na_rm` False asks."""
     if plan.keeps_missing:
-        missing = summarise(plan.rows, [MISSING])[0].counts > 0
-        plan.call.refuse_if(
-            missing, "there are missing values and `na_rm` is False. Drop them, or set na_rm=True."
-        )
+        plan.call.refuse_if(summarise(plan.rows, [MISSING])[0] > 0, HAS_MISSING)
 
 
 @r_arithmetic

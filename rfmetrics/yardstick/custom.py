@@ -14,6 +14,7 @@ from rfmetrics.engine import Metric
 from rfmetrics.engine.call import settle_times
 from rfmetrics.engine.classes import MACRO, Estimators
 from rfmetrics.engine.sets import MetricFunction
+from rfmetrics.inputs.censoring import CENSORING
 from rfmetrics.inputs.kinds import CLASS, NUMERIC, ORDERED_PROB, PROB, Kind
 from rfmetrics.inputs.options import choice
 from rfmetrics.inputs.quantiles import QUANTILE
@@ -25,7 +26,6 @@ from rfmetrics.yardstick.own_function import OwnFunction, as_given, needs
 
 DIRECTIONS: tuple[Direction, ...] = ("maximize", "minimize", "zero")
 Range: TypeAlias = Sequence[float] | None
-_CENSORING = dict.fromkeys(("eval_time", "censoring", "weight_censored"))
 
 
 def _new_metric(
@@ -54,7 +54,7 @@ def _new_metric(
         settle = Estimators(allowed, default, event_matters)
     if kind.weigh is not None:
         given = {key: x for key, x in options.items() if x is not inspect.Parameter.empty}
-        options |= _CENSORING | given
+        options |= CENSORING | given
     own_name = str(getattr(fn, "__name__", "metric")).removesuffix("_vec")
     metric = Metric(
         name or own_name,

@@ -13,7 +13,7 @@ from rfmetrics.inputs.kinds import PROB
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.areas import Area, Height, RankedArea, negatives_above
-from rfmetrics.summaries.confusion import CountClasses, Counts
+from rfmetrics.summaries.confusion import CountClasses
 from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request
@@ -62,14 +62,14 @@ def _roc_needs(call: Call) -> list[Request]:
 
 
 def _roc_auc(
-    call: Call, area: Area | PairwiseAuc, present: Counts | None = None, method: str | None = None
+    call: Call, area: Area | PairwiseAuc, present: Array | None = None, method: str | None = None
 ) -> Values:
     if isinstance(area, PairwiseAuc):
         call.warn_if(area.class_weight == 0, "no row is truly {classes}, so those pairs are left out.")
         return area.total / area.pairs
     events, others = area.positives, area.negatives
     if present is not None:  # the numbers of rows
-        events, others = present.counts, present.counts.sum(axis=-1, keepdims=True) - present.counts
+        events, others = present, present.sum(axis=-1, keepdims=True) - present
         if np.shape(area.total) != events.shape:
             events, others = events.T[call.event], others.T[call.event]
     call.warn_if(area.positives == 0, NO_EVENTS)
@@ -111,6 +111,10 @@ def _precision_area(call: Call, area: Area) -> Values:
     return average(call.estimator, area.total / area.positives, area.positives)
 
 
+def _under_precision(name: str, height: Height) -> Metric:
+    return Metric(name, PROB, "maximize", (0, 1), partial(_area_needs, height), _precision_area, _AVERAGED)
+
+
 def _gain_capture(call: Call, area: Area) -> Values:
     no_events = (area.positives == 0) & (area.negatives > 0)
     call.warn_if(no_events, NO_EVENTS)
@@ -122,18 +126,8 @@ def _gain_capture(call: Call, area: Area) -> Values:
 ROC_AUC = Metric("roc_auc", PROB, "maximize", (0, 1), _roc_needs, _roc_auc, _settle_roc)
 ROC_AUNP = _against_the_rest("roc_aunp", "macro_weighted")
 ROC_AUNU = _against_the_rest("roc_aunu", "macro")
-PR_AUC = Metric(
-    "pr_auc", PROB, "maximize", (0, 1), partial(_area_needs, _trapezoid_precision), _precision_area, _AVERAGED
-)
-AVERAGE_PRECISION = Metric(
-    "average_precision",
-    PROB,
-    "maximize",
-    (0, 1),
-    partial(_area_needs, _precision),
-    _precision_area,
-    _AVERAGED,
-)
+PR_AUC = _under_precision("pr_auc", _trapezoid_precision)
+AVERAGE_PRECISION = _under_precision("average_precision", _precision)
 GAIN_CAPTURE = Metric(
     "gain_capture",
     PROB,

@@ -12,10 +12,9 @@ from rfmetrics.inputs.survival_kinds import DYNAMIC, INTEGRATED
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA, anywhere
 from rfmetrics.summaries.areas import Area
-from rfmetrics.summaries.confusion import Counts
 from rfmetrics.summaries.horizons import BrierSums, CountOutcomes, HorizonAreas, Horizons, SumBrier
 from rfmetrics.summaries.requests import Request
-from rfmetrics.summaries.rows import Values
+from rfmetrics.summaries.rows import Array, Values
 from rfmetrics.typing import (
     ColumnRange,
     IntoCurves,
@@ -27,6 +26,7 @@ from rfmetrics.typing import (
     Names,
     Table,
 )
+from rfmetrics.yardstick.curves import HAS_MISSING
 
 _MISSING_PREDICTION = "brier-survival-missing-prediction"
 
@@ -37,24 +37,21 @@ def _settle_span(name: str, data: Data, options: Options) -> Settled:
     return Settled()
 
 
-def _incomplete(call: Call, outcomes: Counts) -> Values:
+def _incomplete(call: Call, outcomes: Array) -> Values:
     """The groups whose missing outcomes or case weights must not be dropped."""
-    return (outcomes.counts[..., 1] > 0) & (not call.options["na_rm"])
+    return (outcomes[..., 1] > 0) & (not call.options["na_rm"])
 
 
-def _require_subjects(call: Call, outcomes: Counts) -> None:
+def _require_subjects(call: Call, outcomes: Array) -> None:
     call.refuse_if(
-        (outcomes.counts[..., 0] == 0) & ~_incomplete(call, outcomes),
+        (outcomes[..., 0] == 0) & ~_incomplete(call, outcomes),
         "no subject has a time, a status and a case weight. Check for missing values.",
     )
 
 
-def require_complete(call: Call, outcomes: Counts) -> None:
+def require_complete(call: Call, outcomes: Array) -> None:
     """Refuse missing outcomes and case weights, unless `na_rm`."""
-    call.refuse_if(
-        _incomplete(call, outcomes),
-        "there are missing values and `na_rm` is False. Drop them, or set na_rm=True.",
-    )
+    call.refuse_if(_incomplete(call, outcomes), HAS_MISSING)
 
 
 def _brier_needs(call: Call) -> list[Request]:
@@ -70,7 +67,7 @@ def _area(horizons: Horizons, means: Values) -> Values:
     return np.trapezoid(horizons.ascending(means), times) / times[-1]
 
 
-def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+def _brier(call: Call, sums: BrierSums, outcomes: Array) -> Values:
     _require_subjects(call, outcomes)
     incomplete = _incomplete(call, outcomes)
     if np.all(incomplete):  # R then gives one NA, not one for each time
@@ -82,7 +79,7 @@ def _brier(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
     return call.horizons.ascending(scores)
 
 
-def _integrated(call: Call, sums: BrierSums, outcomes: Counts) -> Values:
+def _integrated(call: Call, sums: BrierSums, outcomes: Array) -> Values:
     _require_subjects(call, outcomes)
     unknown = _incomplete(call, outcomes) | (
         (sums.unpredicted > 0).any(axis=-1) & (not call.options["na_rm"])
@@ -97,7 +94,7 @@ def _auc_needs(call: Call) -> list[Request]:
     return [HorizonAreas(call.horizons), CountOutcomes()]
 
 
-def _auc(call: Call, area: Area, outcomes: Counts) -> Values:
+def _auc(call: Call, area: Area, outcomes: Array) -> Values:
     require_complete(call, outcomes)
     _require_subjects(call, outcomes)
     undefined = (area.positives == 0) | (area.negatives == 0)

@@ -17,7 +17,7 @@ from rfmetrics.summaries.confusion import (
 )
 from rfmetrics.summaries.losses import SQUARED_ERROR, probability_errors, true_class_probability
 from rfmetrics.summaries.moments import MOMENTS
-from rfmetrics.summaries.requests import summarise
+from rfmetrics.summaries.requests import merge, summarise
 from rfmetrics.summaries.rows import Columns, Rows
 from rfmetrics.summaries.sums import SumAvailableLoss, SumLoss, TakeExtremes
 from tests.core.support import assert_same, close, small_blocks
@@ -87,9 +87,9 @@ def test_the_confusion_count_and_its_margins(rows, block):
     confusion = answer(rows, CONFUSION, block)
     assert_same(np.reshape(confusion.margins(), (4, *tp.shape)), [tp, predicted - tp, observed - tp, tn])
     assert_same(np.reshape(confusion.hits_and_total(), (2, -1)), [tp.sum(axis=1), observed.sum(axis=1)])
-    assert_same(answer(rows, CountClasses(), block).counts.reshape(tp.shape), observed)
+    assert_same(answer(rows, CountClasses(), block).reshape(tp.shape), observed)
     assert_same(answer(rows.complete(), CONFUSION_TABLE, block).table.reshape(table.shape), table)
-    assert answer(rows, MISSING, block).counts.sum() == len(rows) - sum(map(len, complete_rows(rows)))
+    assert answer(rows, MISSING, block).sum() == len(rows) - sum(map(len, complete_rows(rows)))
 
 
 def test_counts_stay_exact_past_32_bits():
@@ -98,7 +98,7 @@ def test_counts_stay_exact_past_32_bits():
     assert answer(rows, CONFUSION, 4).hits_and_total() == (16 * (2**31 - 1),) * 2
     merged = answer(rows.replace(weights=None), CONFUSION, 4)
     for _ in range(40):
-        merged = merged.merge(merged)
+        merged = merge(merged, merged)
     assert merged.of_class(0).tp == 2**43
 
 
@@ -114,7 +114,7 @@ def test_counts_at_thresholds_include_the_threshold(rows, block):
         ]
         for members in complete_rows(rows)
     ]
-    assert_same(answer(rows, CountAtThresholds(CUTS, 1), block).counts.reshape(np.shape(expected)), expected)
+    assert_same(answer(rows, CountAtThresholds(CUTS, 1), block).reshape(np.shape(expected)), expected)
 
 
 NUMBERS = [np.arange(9) / 7, np.uint8([0, 200, 255]), np.float32([0.1, 7]), [0.0, -0.0, 5e-324, np.nan, 1.0]]
