@@ -19,6 +19,7 @@ from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase import markup
 from rfmetrics.rbase.conditions import InputError, listing, nearest
 from rfmetrics.rbase.differences import differs
+from rfmetrics.rbase.pickling import PickledAsItsCall
 from rfmetrics.typing import ColumnRange, IntoTable, LazyPolars, Names, PolarsT, Table
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _ALWAYS_TAKEN = {"classification": ("na_rm", "estimator", "event_level")}
 
 
 @describes_calls
-class MetricSet:
+class MetricSet(PickledAsItsCall):
     """Several metrics, computed from one frame in one call.
 
     An option goes to every member that has it. Each summary is computed once for all members. Class metrics also

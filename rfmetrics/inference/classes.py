@@ -125,4 +125,4 @@ def per_class(metric: MetricLike) -> PerClassSet:
             "`metric` has intervals already. Nest the other way, as in bootstrap(per_class(metric))."
         )
     records = [_per_class_record(record) for record in metrics_of(metric, "metric")]
-    return PerClassSet(records)
+    return PerClassSet(records)._made_by(per_class, metric)

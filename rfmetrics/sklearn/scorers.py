@@ -25,6 +25,7 @@ from rfmetrics.inputs.survival_curves import as_times
 from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK, CAUSE_RISK, INTEGRATED, STATIC
 from rfmetrics.rbase.conditions import InputError, warn
 from rfmetrics.rbase.differences import never_differs
+from rfmetrics.rbase.pickling import FORMAT, remake
 from rfmetrics.rfsrc.precision_recall import get_pr_auc
 from rfmetrics.sklearn.labels import anonymous, lost_position, recoding, with_two_levels
 from rfmetrics.sklearn.models import (
@@ -61,6 +62,10 @@ class Scorer:
             _check_one_number(*member)
         if predicts is not None and not any(_ranks_subjects(member) for member, _ in members):
             raise InputError("`predicts` is for metrics of a survival model's risks or times. Leave it out.")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        call = scorer, (self._metric,), {"predicts": self._predicts, **self._options}
+        return remake, (FORMAT, *call), {"_weights_request": self._weights_request}
 
     def _members(self) -> list[Member]:
         metrics = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -29,7 +29,12 @@ Range: TypeAlias = Sequence[float] | None
 
 
 def _new_metric(
-    kind: Kind, fn: OwnFunction, direction: Direction, range: Range, name: str | None
+    make: Callable[..., object],
+    kind: Kind,
+    fn: OwnFunction,
+    direction: Direction,
+    range: Range,
+    name: str | None,
 ) -> MetricFunction:
     try:
         parameters = list(inspect.signature(fn).parameters.values())
@@ -68,7 +73,7 @@ def _new_metric(
         sees_missing=True,
         options={"na_rm": True} | options,
     )
-    return MetricFunction(metric)
+    return MetricFunction(metric)._made_by(make, fn, direction, range, name=name)
 
 
 @documented
@@ -87,7 +92,7 @@ def new_numeric_metric(
          .metric .estimator  .estimate
     0  max_error   standard   2.670179
     """
-    return _new_metric(NUMERIC, fn, direction, range, name)
+    return _new_metric(new_numeric_metric, NUMERIC, fn, direction, range, name)
 
 
 @documented
@@ -104,7 +109,7 @@ def new_class_metric(
         .metric .estimator  .estimate
     0  mistakes     binary       81.0
     """
-    return _new_metric(CLASS, fn, direction, range, name)
+    return _new_metric(new_class_metric, CLASS, fn, direction, range, name)
 
 
 @documented
@@ -121,7 +126,7 @@ def new_prob_metric(
          .metric .estimator  .estimate
     0  sharpness     binary   0.170939
     """
-    return _new_metric(PROB, fn, direction, range, name)
+    return _new_metric(new_prob_metric, PROB, fn, direction, range, name)
 
 
 @documented
@@ -139,7 +144,7 @@ def new_ordered_prob_metric(
           .metric  .estimator  .estimate
     0  rank_error  multiclass   0.345544
     """
-    return _new_metric(ORDERED_PROB, fn, direction, range, name)
+    return _new_metric(new_ordered_prob_metric, ORDERED_PROB, fn, direction, range, name)
 
 
 @documented
@@ -157,7 +162,7 @@ def new_quantile_metric(
         .metric .estimator  .estimate
     0  coverage   standard        0.5
     """
-    return _new_metric(QUANTILE, fn, direction, range, name)
+    return _new_metric(new_quantile_metric, QUANTILE, fn, direction, range, name)
 
 
 @documented
@@ -172,7 +177,7 @@ def new_static_survival_metric(
            .metric .estimator   .estimate
     0  event_error   standard  207.097127
     """
-    return _new_metric(STATIC, fn, direction, range, name)
+    return _new_metric(new_static_survival_metric, STATIC, fn, direction, range, name)
 
 
 @documented
@@ -186,7 +191,7 @@ def new_linear_pred_survival_metric(
       .metric .estimator  .estimate
     0  spread   standard   0.337495
     """
-    return _new_metric(LINEAR_PRED, fn, direction, range, name)
+    return _new_metric(new_linear_pred_survival_metric, LINEAR_PRED, fn, direction, range, name)
 
 
 @documented
@@ -207,7 +212,7 @@ def new_dynamic_survival_metric(
     0  mean_survival   standard       100.0   0.858416
     1  mean_survival   standard       200.0   0.680888
     """
-    return _new_metric(DYNAMIC, fn, direction, range, name)
+    return _new_metric(new_dynamic_survival_metric, DYNAMIC, fn, direction, range, name)
 
 
 @documented
@@ -222,4 +227,4 @@ def new_integrated_survival_metric(
       .metric .estimator   .estimate
     0    area   standard  217.039265
     """
-    return _new_metric(INTEGRATED, fn, direction, range, name)
+    return _new_metric(new_integrated_survival_metric, INTEGRATED, fn, direction, range, name)

@@ -172,6 +172,19 @@ def _groupwise(
     return MetricFunction(metric)
 
 
+def _own_groupwise(
+    fn: MetricLike, name: str, aggregate: Callable[[pd.DataFrame], object], direction: Direction, by: Name
+) -> MetricFunction:
+    made = _groupwise(name, metrics_of(fn, "fn"), partial(_aggregated, aggregate), by, direction)
+    return made._made_by(_own_groupwise, fn, name, aggregate, direction, by)
+
+
+def _widest(
+    make: Callable[..., object], parts: tuple[Metric, ...], by: Name, symmetric: bool
+) -> MetricFunction:
+    return _groupwise(make.__name__, parts, widest_range, by, symmetric=symmetric)._made_by(make, by)
+
+
 @documented
 def _factory_help(by: Name) -> None:
     """Make a metric of your own that compares the groups of one column."""
@@ -213,13 +226,7 @@ def new_groupwise_metric(
         raise InputError(
             "`name` must be text and `aggregate` a function. Check their order: (fn, name, aggregate)."
         )
-    factory = partial(
-        _groupwise,
-        name,
-        parts,
-        partial(_aggregated, aggregate),
-        direction=choice(direction, "direction", DIRECTIONS),
-    )
+    factory = partial(_own_groupwise, fn, name, aggregate, choice(direction, "direction", DIRECTIONS))
     factory.__doc__ = _factory_help.__doc__
     return factory
 
@@ -236,7 +243,7 @@ def demographic_parity(by: Name) -> MetricFunction:
                   .metric  .by .estimator  .estimate
     0  demographic_parity  sex     binary        0.5
     """
-    return _groupwise("demographic_parity", (DETECTION_PREVALENCE,), widest_range, by, symmetric=True)
+    return _widest(demographic_parity, (DETECTION_PREVALENCE,), by, symmetric=True)
 
 
 @Metric("equal_opportunity", CLASS, "minimize", (0, 1), factory=True).public
@@ -249,7 +256,7 @@ def equal_opportunity(by: Name) -> MetricFunction:
                  .metric       .by .estimator  .estimate
     0  equal_opportunity  Resample      macro   0.102606
     """
-    return _groupwise("equal_opportunity", (SENS,), widest_range, by)
+    return _widest(equal_opportunity, (SENS,), by, symmetric=False)
 
 
 @Metric("equalized_odds", CLASS, "minimize", (0, 1), factory=True).public
@@ -262,4 +269,4 @@ def equalized_odds(by: Name) -> MetricFunction:
               .metric       .by .estimator  .estimate
     0  equalized_odds  Resample      macro   0.102606
     """
-    return _groupwise("equalized_odds", (SENS, SPEC), widest_range, by, symmetric=True)
+    return _widest(equalized_odds, (SENS, SPEC), by, symmetric=True)

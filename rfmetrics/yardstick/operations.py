@@ -43,9 +43,8 @@ def metric_set(*metrics: MetricLike) -> MetricSet:
     0  accuracy     binary   0.838000
     1   roc_auc     binary   0.939314
     """
-    return MetricSet(
-        (metric for function in metrics for metric in metrics_of(function, "metrics")), as_in_r=True
-    )
+    records = [metric for function in metrics for metric in metrics_of(function, "metrics")]
+    return MetricSet(records, as_in_r=True)._made_by(metric_set, *metrics)
 
 
 @documented
@@ -71,7 +70,7 @@ def get_metrics(type: str | Sequence[str]) -> MetricSet:
     known = dict.fromkeys(metric.kind.name for metric in scalar)
     types = [choice(name, "type", known) for name in (type if isinstance(type, list | tuple) else [type])]
     chosen = sorted((m for m in scalar if m.kind.name in types), key=lambda metric: metric.name)
-    return MetricSet(chosen, as_in_r=True)
+    return metric_set(*(metric.function for metric in chosen if metric.function))
 
 
 @documented
@@ -106,7 +105,8 @@ def metric_tweak(name: str, fn: MetricLike, **options: object) -> MetricFunction
             raise InputError(
                 f"{metric.name}() has no option `{option}` to fix. {nearest(option, metric.options)}"
             )
-    return MetricFunction(replace(metric, name=name, presets={**metric.presets, **options}))
+    tweaked = replace(metric, name=name, presets={**metric.presets, **options})
+    return MetricFunction(tweaked)._made_by(metric_tweak, name, fn, **options)
 
 
 @Metric("metrics", CLASS).frame_form
