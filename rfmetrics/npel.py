@@ -27,7 +27,8 @@ from rfmetrics.rbase.differences import differs
 from rfmetrics.rbase.levels import level_name, level_order, plain_label
 from rfmetrics.rbase.missing import NA, is_not_available
 from rfmetrics.rbase.record import Record
-from rfmetrics.summaries.confusion import CONFUSION_TABLE, MISSING, CountLabels
+from rfmetrics.summaries.confusion import CONFUSION_TABLE
+from rfmetrics.summaries.grouping import MISSING, CountLabels
 from rfmetrics.summaries.losses import SQUARED_ERROR
 from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.requests import summarise

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from rfmetrics.beyond.risk import refuse_unfollowed, settle_absolute
 from rfmetrics.beyond.two_classes import as_stored, check_size, settle_probabilities
 from rfmetrics.engine import Call, Metric, Plan, score_frame, score_vectors
-from rfmetrics.engine.source import Source, source_of
+from rfmetrics.engine.source import Source, curve_source
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.engine.weights import WeightsAre, check_whole, meaning_of_weights
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.options import choice, confidence_level, normal_multiplier, number
-from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.risks import is_forest_or_cif
 from rfmetrics.inputs.survival_kinds import ABSOLUTE_RISK
 from rfmetrics.rbase.conditions import InputError
@@ -270,24 +269,17 @@ def _with_whole_weights(rows: Rows) -> Rows:
 
 
 @r_arithmetic
-def _curve(
-    data: object,
-    truth: object,
-    columns: tuple[object, ...],
-    case_weights: object,
-    weights_are: str | None,
-    by: object,
-    **options: object,
-) -> Table:
+def _curve(**given: Any) -> Table:
     timed = (
-        isinstance(truth, tuple | list) or options["eval_time"] is not None or options["cause"] is not None
+        isinstance(given["truth"], tuple | list)
+        or given["eval_time"] is not None
+        or given["cause"] is not None
     )
-    if timed and options["event_level"] is not None:
+    if timed and given["event_level"] is not None:
         raise InputError("`event_level` is for classes. For outcomes with a time, name the `cause`.")
-    metric = _RISK_CURVE if timed else CALIBRATION_CURVE
-    source = source_of([(metric, options)], data, Selection(truth, columns, None, case_weights), by)
+    source = curve_source(_RISK_CURVE if timed else CALIBRATION_CURVE, **given)
     (plan,) = source.plans(read := source.read_all())
-    meaning = meaning_of_weights(source, read, weights_are)
+    meaning = meaning_of_weights(source, read, given["weights_are"])
     if meaning is None and plan.call.weighted and not plan.rows.in_memory:
         raise InputError(
             "`case_weights` on Dask could be counts or importances, and the limits depend on which. "

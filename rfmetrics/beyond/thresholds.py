@@ -14,7 +14,7 @@ from rfmetrics.containers.column import Coded, Dictionary
 from rfmetrics.engine import Metric, Options, Plan, Settled, prepare, run
 from rfmetrics.engine.metric import metrics_of
 from rfmetrics.engine.sets import MetricSet
-from rfmetrics.engine.source import Member, Source, source_of
+from rfmetrics.engine.source import Member, Source, curve_source, source_of
 from rfmetrics.engine.table import keyed_table, tidy_table
 from rfmetrics.inputs.data import Data
 from rfmetrics.inputs.groups import Groups
@@ -22,13 +22,8 @@ from rfmetrics.inputs.kinds import CLASS, PROB
 from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import NA
-from rfmetrics.summaries.confusion import (
-    CONFUSION,
-    MISSING,
-    CountAtThresholds,
-    CountBetween,
-    confusion_at_thresholds,
-)
+from rfmetrics.summaries.confusion import CONFUSION, CountAtThresholds, CountBetween, confusion_at_thresholds
+from rfmetrics.summaries.grouping import MISSING
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, Values, r_arithmetic
 from rfmetrics.typing import (
@@ -251,6 +246,4 @@ def decision_curve(
     0         0.2        0.4535       0.395          0.0
     1         0.5        0.3540       0.032          0.0
     """
-    options = {"thresholds": thresholds, "na_rm": na_rm, "event_level": event_level}
-    selected = Selection(truth, columns, None, case_weights)
-    return _net_benefit(source_of([(DECISION_CURVE, options)], data, selected, by))
+    return _net_benefit(curve_source(DECISION_CURVE, **locals()))

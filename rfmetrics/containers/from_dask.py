@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SHUFFLE = re.compile(r"(?!shuffle-partition)[a-z0-9-]*(shuffle|hash-?join)")
 
 
+@dataclass(eq=False)
 class PartitionedFrame(Frame):
     """A frame in parts. Its own columns are those of the `empty` frame, which is enough to check a call.
 
@@ -33,15 +34,13 @@ class PartitionedFrame(Frame):
     in `unknown` cannot be told from the empty frame.
     """
 
-    def __init__(
-        self,
-        empty: Frame,
-        parts: Callable[[list[Hashable]], Sequence["Delayed"]],
-        open: Callable[..., Frame],
-        unknown: Collection[Hashable],
-    ) -> None:
-        self.empty, self.parts, self.open, self.unknown = empty, parts, open, unknown
-        self.names = empty.names
+    empty: Frame
+    parts: Callable[[list[Hashable]], Sequence["Delayed"]]
+    open: Callable[..., Frame]
+    unknown: Collection[Hashable]
+
+    def __post_init__(self) -> None:
+        self.names = self.empty.names
 
     def _read(self, name: Hashable, argument: str) -> Column:
         return self.empty.column(name, argument)

@@ -17,7 +17,7 @@ from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError
 from rfmetrics.rbase.differences import differs_once
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.blocks import slices
-from rfmetrics.summaries.confusion import MISSING
+from rfmetrics.summaries.grouping import MISSING
 from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Rows, Values, r_arithmetic
 
@@ -94,10 +94,8 @@ def run(plans: Sequence[Plan]) -> list[Values]:
     """The value of each plan. Plans on the same rows share each summary."""
     answers: dict[Rows, dict[Request, Any]] = {}
     for _, rows, requests, _ in plans:
-        too_many = rows.groups is not None and rows.n_groups * rows.classes > max(
-            CELLS_PER_BATCH, rows.classes
-        )
-        if too_many and all(request.divisible for request in requests):
+        too_large = rows.n_groups > 1 and rows.n_groups * rows.classes > CELLS_PER_BATCH
+        if too_large and rows.groups is not None and all(request.divisible for request in requests):
             return [_run_in_batches(plans[0])] if len(plans) == 1 else [run([plan])[0] for plan in plans]
         answers.setdefault(rows, {}).update(dict.fromkeys(requests))
     jobs, first = {rows: list(requests) for rows, requests in answers.items()}, plans[0].rows

@@ -39,6 +39,19 @@ def score_frame(
     return tidy_table(plans, run(plans), source)
 
 
+def curve_source(
+    metric: Metric,
+    data: object,
+    truth: object,
+    columns: Sequence[object],
+    case_weights: object,
+    by: object,
+    **options: object,
+) -> "Source":
+    """The source of a curve, from the `locals()` of its public function."""
+    return source_of([(metric, options)], data, Selection(truth, columns, None, case_weights), by)
+
+
 def source_of(
     members: Sequence[Member], data: object, selected: Selection, by: object, also: Sequence[object] = ()
 ) -> "Source":
@@ -81,9 +94,8 @@ class Source:
         kind, selected = metric.kind, self.selected
         if "case_weights" in options:
             selected = selected._replace(weights=options["case_weights"])
-        subgroups = (
-            self._subgroups(metric, options) if metric.within is not None or metric.stratified else None
-        )
+        is_split = metric.within is not None or metric.stratified
+        subgroups = self._subgroups(metric, options) if is_split else None
         data = in_groups(kind.from_frame(selected, self.frame), self.groups, subgroups)
         return data if kind.weigh is None else kind.weigh(data, options)
 

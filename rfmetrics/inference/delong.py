@@ -22,7 +22,7 @@ from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import NEEDS_ALL_ROWS, InputError, listing, warn
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import Contrast
-from rfmetrics.summaries.confusion import MISSING
+from rfmetrics.summaries.grouping import MISSING
 from rfmetrics.summaries.moments import TRUTH_MOMENTS
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.requests import summarise

@@ -25,7 +25,7 @@ class Groups(NamedTuple):
 
     def key_columns(self, index: Array) -> "dict[Hashable, Array | pd.api.extensions.ExtensionArray]":
         """The keys of the groups in `index`, each in its column's own type."""
-        return {name: key.take(index).decoded() for name, key in self.keys.items()}
+        return {name: key.decoded(index) for name, key in self.keys.items()}
 
     def take(self, index: Array) -> "Groups":
         """The keys of some groups, without rows."""
@@ -36,7 +36,8 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
     """Number the combinations that occur in some columns of a frame."""
     groups = None
     for name in keys:
-        key = encode(column := frame.column(name, argument), argument)
+        column = frame.column(name, argument)
+        key = Coded(column.array, column.dictionary) if column.dictionary else encode(column, argument)
         # A nullable type stays one.
         if column.missing is not None and key.dictionary.values.dtype.kind in "iub":
             key = Coded(key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values))))

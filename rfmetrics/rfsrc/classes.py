@@ -25,7 +25,8 @@ from rfmetrics.rbase.missing import NA
 from rfmetrics.rbase.random import is_seeded, sample_each
 from rfmetrics.rbase.rounding import r_round
 from rfmetrics.rfsrc import PACKAGE
-from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, MISSING, CountLabels
+from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE
+from rfmetrics.summaries.grouping import MISSING, CountLabels
 from rfmetrics.summaries.largest import largest_column
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Columns, Rows, r_arithmetic

@@ -12,8 +12,9 @@ from rfmetrics.inputs.groups import Groups, in_groups
 from rfmetrics.inputs.kinds import CLASS, NUMERIC
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, warn
-from rfmetrics.summaries.confusion import CONFUSION, CountClasses
+from rfmetrics.summaries.confusion import CONFUSION
 from rfmetrics.summaries.cox import Separation
+from rfmetrics.summaries.grouping import CountClasses
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Values, r_arithmetic
 from rfmetrics.yardstick.correlation import CCC, RSQ

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries.confusion import CountClasses
+from rfmetrics.summaries.grouping import CountClasses
 from rfmetrics.summaries.ranking import Ranking, Scored, Steps
 from rfmetrics.summaries.requests import Deferred, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values

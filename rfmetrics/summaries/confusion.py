@@ -1,4 +1,4 @@
-"""The one confusion count, and counts of single labels."""
+"""The one confusion count, of predicted classes or at thresholds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -116,48 +116,6 @@ def _combine(major: Array, minor: Array, base: int, dtype: type = np.intp) -> Ar
 
 
 @dataclass(frozen=True)
-class CountClasses(Mergeable):
-    """The weight, or the number, of the complete rows in each true class."""
-
-    weighted: bool = True
-
-    def cells(self, rows: Rows) -> int:
-        return rows.n_groups * rows.classes
-
-    def of(self, rows: Rows) -> Array:
-        rows = rows.complete()
-        if rows.weights is not None and not self.weighted:
-            rows = rows.replace(weights=None)
-        return count_cells(rows, rows.truth, rows.classes)
-
-
-@dataclass(frozen=True)
-class CountLabels(Mergeable):
-    """How often each class, and last a missing label, is true or is `predicted`: over all groups, unweighted."""
-
-    predicted: bool = False
-
-    def cells(self, rows: Rows) -> int:
-        return rows.classes
-
-    def of(self, rows: Rows) -> Array:
-        codes = rows.estimate if self.predicted else rows.truth
-        counts = CountClasses().of(Rows(codes, codes, None, rows.classes, predicts_classes=True))
-        return np.concatenate([counts, [len(codes) - np.add.reduce(counts)]])
-
-
-@dataclass(frozen=True)
-class CountMissing(Mergeable):
-    """The number of incomplete rows."""
-
-    def of(self, rows: Rows) -> Array:
-        marks = rows.missing()
-        if marks is None:
-            return np.zeros(rows.group_shape)
-        return count_cells(rows.replace(weights=None), marks.view(np.int8), 2)[..., 1]
-
-
-@dataclass(frozen=True)
 class CountBetween(Mergeable):
     """`[..., band, side]`: the weight of the rest, and of class `positive`, that reaches so many thresholds.
 
@@ -199,4 +157,3 @@ def confusion_at_thresholds(bands: Array, positive: int) -> Confusion:
 
 CONFUSION = CountConfusion()
 CONFUSION_TABLE = CountConfusion(whole_table=True)
-MISSING = CountMissing()

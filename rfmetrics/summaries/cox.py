@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfmetrics.summaries import blocks
-from rfmetrics.summaries.follow_up import merge_close_times, run_starts
+from rfmetrics.summaries.follow_up import merge_close_times
 from rfmetrics.summaries.grouping import cumsum_within, total_weight, weighted_sum
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
@@ -30,7 +30,7 @@ def normal_scores(rows: Rows) -> Array:
     from scipy.special import ndtri
 
     order, last = descending(np.negative(rows.estimate), rows.groups, rows.n_groups)
-    starts = run_starts(last)
+    starts = np.flatnonzero(np.append(True, last[:-1]))
     sizes = np.diff(starts, append=len(rows))
     copies = sizes if rows.weights is None else np.add.reduceat(rows.weights[order], starts).astype(np.int64)
     groups = np.zeros(len(starts), np.intp) if rows.groups is None else rows.groups[order[starts]]

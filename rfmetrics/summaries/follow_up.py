@@ -172,11 +172,6 @@ def kaplan_meier(outcomes: Array, censoring: bool = False) -> StepCurve:
     return StepCurve(times, np.append(1.0, surviving.cumprod()))
 
 
-def run_starts(last: Array) -> Array:
-    """Where each run begins, from the marks on the runs' last rows."""
-    return np.flatnonzero(np.append(True, last[:-1]))
-
-
 def merge_close_times(rows: Rows) -> Array:
     """The times of complete rows, equal where R's survival package takes them to be.
 

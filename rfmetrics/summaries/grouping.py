@@ -1,8 +1,11 @@
-"""Reductions along the group axis."""
+"""Sums and counts of the rows in each group."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from rfmetrics.summaries.blocks import dot
+from rfmetrics.summaries.requests import Mergeable
 from rfmetrics.summaries.rows import Array, Rows, Values
 
 _LONG_RUN = 128
@@ -56,6 +59,51 @@ def count_cells(rows: Rows, cells: Array, n_cells: int) -> Array:
     combined = group_index(rows) * n_cells
     combined += cells
     return _bin(combined, rows.weights, rows.n_groups * n_cells).reshape(rows.n_groups, n_cells)
+
+
+@dataclass(frozen=True)
+class CountClasses(Mergeable):
+    """The weight, or the number, of the complete rows in each true class."""
+
+    weighted: bool = True
+
+    def cells(self, rows: Rows) -> int:
+        return rows.n_groups * rows.classes
+
+    def of(self, rows: Rows) -> Array:
+        rows = rows.complete()
+        if rows.weights is not None and not self.weighted:
+            rows = rows.replace(weights=None)
+        return count_cells(rows, rows.truth, rows.classes)
+
+
+@dataclass(frozen=True)
+class CountLabels(Mergeable):
+    """How often each class, and last a missing label, is true or is `predicted`: over all groups, unweighted."""
+
+    predicted: bool = False
+
+    def cells(self, rows: Rows) -> int:
+        return rows.classes
+
+    def of(self, rows: Rows) -> Array:
+        codes = rows.estimate if self.predicted else rows.truth
+        counts = CountClasses().of(Rows(codes, codes, None, rows.classes, predicts_classes=True))
+        return np.concatenate([counts, [len(codes) - np.add.reduce(counts)]])
+
+
+@dataclass(frozen=True)
+class CountMissing(Mergeable):
+    """The number of incomplete rows."""
+
+    def of(self, rows: Rows) -> Array:
+        marks = rows.missing()
+        if marks is None:
+            return np.zeros(rows.group_shape)
+        return count_cells(rows.replace(weights=None), marks.view(np.int8), 2)[..., 1]
+
+
+MISSING = CountMissing()
 
 
 def spread_over_rows(rows: Rows, values: Values) -> Values:

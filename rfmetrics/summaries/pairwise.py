@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfmetrics.summaries.areas import Contrast, contrast_area, negatives_above
-from rfmetrics.summaries.confusion import CountClasses
-from rfmetrics.summaries.grouping import count_cells
+from rfmetrics.summaries.grouping import CountClasses, count_cells
 from rfmetrics.summaries.requests import Mergeable, Request, summarise
 from rfmetrics.summaries.rows import Array, Rows, Values
 

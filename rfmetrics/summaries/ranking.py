@@ -69,10 +69,11 @@ class Ranking:
                 running = latest = steps.tp[-1], steps.fp[-1]
                 yield steps
                 continue
-            starts, group_of_start = self._group_starts(part)
-            continues = self.group_ends is None or start == 0 or start not in self.group_ends
-            if not continues:
-                running = latest = 0.0, 0.0
+            starts, group_of_start = _ONE_START, None
+            if self.group_ends is not None:
+                starts, group_of_start = _group_starts(self.group_ends, part)
+                if start and start in self.group_ends:
+                    running = latest = 0.0, 0.0
             ends = np.flatnonzero(last)
             at = ends if last[-1] else np.append(ends, len(last) - 1)
             first_steps = at.searchsorted(starts)
@@ -126,14 +127,12 @@ class Ranking:
             seen -= starts.astype(np.float64).repeat(step_counts)
         return tp, seen - tp
 
-    def _group_starts(self, part: slice) -> tuple[Array, Array | None]:
-        """Where in a block each group begins, and which group it is."""
-        if self.group_ends is None:
-            return _ONE_START, None
-        ends = self.group_ends
-        inside = ends[ends.searchsorted(part.start, side="right") : ends.searchsorted(part.stop)]
-        starts = np.append(part.start, inside[np.diff(inside, prepend=-1) != 0])
-        return starts - part.start, ends.searchsorted(starts, side="right")
+
+def _group_starts(ends: Array, part: slice) -> tuple[Array, Array]:
+    """Where in a block each group begins, and which group it is."""
+    inside = ends[ends.searchsorted(part.start, side="right") : ends.searchsorted(part.stop)]
+    starts = np.append(part.start, inside[np.diff(inside, prepend=-1) != 0])
+    return starts - part.start, ends.searchsorted(starts, side="right")
 
 
 _ONE_START = np.zeros(1, np.intp)

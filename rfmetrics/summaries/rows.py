@@ -1,7 +1,8 @@
 """Validated columns: what every summary reads."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ Array: TypeAlias = NDArray[Any]
 # One number for each group: an array, or a NumPy scalar when there are no groups.
 Values: TypeAlias = Any
 
-_FIELDS = "truth", "estimate", "weights", "classes", "predicts_classes", "groups", "n_groups", "subgroups"
 _DOUBLE = np.dtype(np.float64)
 _SHORT = 2048  # below this, argmin() has a third of the fixed cost of min()
 
@@ -38,6 +38,7 @@ class Columns:
         return np.stack([column[index] for column in self.columns]).T
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Rows:
     """Truth and estimate, row by row.
 
@@ -47,34 +48,25 @@ class Rows:
     compares across; other summaries take no notice of it.
     """
 
-    __slots__ = (*_FIELDS, "cache", "group_shape", "width")
-
+    truth: Array
+    estimate: Any
+    weights: Array | None = None
+    classes: int = 0
+    predicts_classes: bool = False
+    groups: Array | None = None
+    n_groups: int = 1
+    subgroups: Array | None = None
+    #: The leading axes of this data's summaries, and the columns of its estimate.
+    group_shape: tuple[int, ...] = field(init=False)
+    width: int = field(init=False)
+    cache: dict[object, Any] = field(init=False)
     #: False for rows that stay in partitions elsewhere, and can only be summarised.
-    in_memory = True
+    in_memory: ClassVar[bool] = True
 
-    def __init__(
-        self,
-        truth: Array,
-        estimate: Any,
-        weights: Array | None = None,
-        classes: int = 0,
-        predicts_classes: bool = False,
-        groups: Array | None = None,
-        n_groups: int = 1,
-        subgroups: Array | None = None,
-    ) -> None:
-        self.truth = truth
-        self.estimate = estimate
-        self.weights = weights
-        self.classes = classes
-        self.predicts_classes = predicts_classes
-        self.groups = groups
-        self.n_groups = n_groups
-        self.subgroups = subgroups
-        #: The leading axes of this data's summaries, and the columns of its estimate.
-        self.group_shape: tuple[int, ...] = () if groups is None else (n_groups,)
-        self.width: int = 1 if estimate.ndim == 1 else estimate.shape[1]
-        self.cache: dict[object, Any] = {}
+    def __post_init__(self) -> None:
+        self.group_shape = () if self.groups is None else (self.n_groups,)
+        self.width = 1 if self.estimate.ndim == 1 else self.estimate.shape[1]
+        self.cache = {}
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -86,7 +78,7 @@ class Rows:
 
     def replace(self, **changes: Any) -> "Rows":
         """The same rows with some fields changed."""
-        return type(self)(**{name: getattr(self, name) for name in _FIELDS} | changes)
+        return type(self)(**{name: getattr(self, name) for name in Rows.__match_args__} | changes)
 
     def map(self, change: Callable[["Rows"], "Rows"]) -> "Rows":
         """Apply a change that works row by row, and so can wait for each partition."""

@@ -9,14 +9,14 @@ import numpy as np
 from rfmetrics.containers.frame import Text
 from rfmetrics.engine import Call, Metric, Plan
 from rfmetrics.engine.classes import Estimators
-from rfmetrics.engine.source import source_of
+from rfmetrics.engine.source import Source, curve_source
 from rfmetrics.engine.table import keyed_table
 from rfmetrics.inputs.kinds import PROB
 from rfmetrics.inputs.numbers import as_numbers
-from rfmetrics.inputs.readers import Selection
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.summaries.areas import Contrast, tally
-from rfmetrics.summaries.confusion import MISSING, CountAtThresholds, CountClasses
+from rfmetrics.summaries.confusion import CountAtThresholds
+from rfmetrics.summaries.grouping import MISSING, CountClasses
 from rfmetrics.summaries.points import Points
 from rfmetrics.summaries.requests import summarise
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
@@ -122,17 +122,7 @@ def refuse_missing(plan: Plan) -> None:
 
 
 @r_arithmetic
-def _curve(
-    metric: Metric,
-    draw: Callable[[Call, Rows, int], Curve],
-    data: object,
-    truth: object,
-    columns: tuple[object, ...],
-    case_weights: object,
-    by: object,
-    **options: object,
-) -> Table:
-    source = source_of([(metric, options)], data, Selection(truth, columns, None, case_weights), by)
+def _curve(draw: Callable[[Call, Rows, int], Curve], source: Source) -> Table:
     (plan,) = source.plans()
     call, rows = plan.call, plan.rows
     if rows.n_groups == 0:
@@ -142,7 +132,7 @@ def _curve(
     positives = [call.event] if call.estimator == "binary" else list(range(len(levels)))
     _check_classes(call, rows, positives)
     curves = [draw(call, rows, positive) for positive in positives]
-    if options.get("thresholds") is not None:
+    if call.options.get("thresholds") is not None:
         call.differs_if(_grid_differs(curves, rows.n_groups), "roc-thresholds")
     if call.estimator == "binary":
         return keyed_table(source, *curves[0])
@@ -190,7 +180,7 @@ def roc_curve(
     2         0.9          1.0          0.5
     3         inf          1.0          0.0
     """
-    return _curve(ROC_CURVE, _roc, **locals())
+    return _curve(_roc, curve_source(ROC_CURVE, **locals()))
 
 
 @PR_CURVE.frame_form
@@ -218,7 +208,7 @@ def pr_curve(
     1         0.9     0.5   1.000000
     2         0.4     1.0   0.666667
     """
-    return _curve(PR_CURVE, _pr, **locals())
+    return _curve(_pr, curve_source(PR_CURVE, **locals()))
 
 
 @GAIN_CURVE.frame_form
@@ -247,7 +237,7 @@ def gain_curve(
     1  1.0        1.0        33.333333            50.0
     2  3.0        2.0       100.000000           100.0
     """
-    return _curve(GAIN_CURVE, _gain, **locals())
+    return _curve(_gain, curve_source(GAIN_CURVE, **locals()))
 
 
 @LIFT_CURVE.frame_form
@@ -276,4 +266,4 @@ def lift_curve(
     1  1.0        1.0        33.333333    1.5
     2  3.0        2.0       100.000000    1.0
     """
-    return _curve(LIFT_CURVE, _lift, **locals())
+    return _curve(_lift, curve_source(LIFT_CURVE, **locals()))

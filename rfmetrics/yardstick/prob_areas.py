@@ -13,7 +13,7 @@ from rfmetrics.inputs.kinds import PROB
 from rfmetrics.rbase.conditions import InputError
 from rfmetrics.rbase.missing import na_where
 from rfmetrics.summaries.areas import Area, Height, RankedArea, negatives_above
-from rfmetrics.summaries.confusion import CountClasses
+from rfmetrics.summaries.grouping import CountClasses
 from rfmetrics.summaries.pairwise import HandTill, PairwiseAuc
 from rfmetrics.summaries.ranking import Steps
 from rfmetrics.summaries.requests import Request

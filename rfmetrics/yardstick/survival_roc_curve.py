@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rfmetrics.engine import Metric
-from rfmetrics.engine.source import source_of
+from rfmetrics.engine.source import Source, curve_source
 from rfmetrics.engine.table import keyed_table
-from rfmetrics.inputs.readers import Selection
 from rfmetrics.inputs.survival_kinds import DYNAMIC
 from rfmetrics.rbase.missing import NA
 from rfmetrics.summaries.areas import tally
@@ -40,16 +39,7 @@ def _roc_of(points: Points, drawn: Array) -> Curve:
 
 
 @r_arithmetic
-def _roc_curves(
-    data: object,
-    truth: object,
-    columns: tuple[object, ...],
-    case_weights: object,
-    by: object,
-    **options: object,
-) -> Table:
-    selected = Selection(truth, columns, None, case_weights)
-    source = source_of([(ROC_CURVE_SURVIVAL, options)], data, selected, by)
+def _roc_curves(source: Source) -> Table:
     ((call, rows, *_),) = source.plans()
     horizons = call.horizons
     require_complete(call, *summarise(rows, [CountOutcomes()]))
@@ -94,4 +84,4 @@ def roc_curve_survival(
     1    0.614931     0.994898     0.000000       100.0
     2    0.722601     0.984694     0.033317       100.0
     """
-    return _roc_curves(**locals())
+    return _roc_curves(curve_source(ROC_CURVE_SURVIVAL, **locals()))

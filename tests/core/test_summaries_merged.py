@@ -8,13 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rfmetrics.summaries import blocks
-from rfmetrics.summaries.confusion import (
-    CONFUSION,
-    CONFUSION_TABLE,
-    MISSING,
-    CountAtThresholds,
-    CountClasses,
-)
+from rfmetrics.summaries.confusion import CONFUSION, CONFUSION_TABLE, CountAtThresholds
+from rfmetrics.summaries.grouping import MISSING, CountClasses
 from rfmetrics.summaries.losses import SQUARED_ERROR, probability_errors, true_class_probability
 from rfmetrics.summaries.moments import MOMENTS
 from rfmetrics.summaries.requests import merge, summarise
