@@ -31,7 +31,7 @@ def encode_few(
 ) -> Coded | None:
     """None if the text has many labels. `hashed` encodes one row for each label of each block."""
     length = sum(map(len, chunks))
-    if 16 * length < len(chunks) * blocks.BLOCK:  # or is in crumbs
+    if 16 * length < len(chunks) * blocks.BLOCK:  # or if it is in crumbs
         return None
     parts = [chunk[part] for chunk in chunks if len(chunk) for part in blocks.slices(len(chunk))]
     if hashed([probe := parts[0][:_PROBE]]).dictionary.size > MOST_LABELS:

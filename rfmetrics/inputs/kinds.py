@@ -23,7 +23,7 @@ class Kind:
 
     `read` takes vectors, and `from_frame` the columns of a frame, where the estimate is R's ``...`` if
     `takes_columns`. `weigh` completes the data with what a call's options say of censoring.
-    Those two may be partials, which equal no copy of themselves, and scikit-learn copies a scorer's kinds.
+    A kind must equal its copy, and a partial never does, so `from_frame` and `weigh` are not compared.
     """
 
     name: str

@@ -112,11 +112,8 @@ def settled_by_names(data: Data, naming: Naming) -> Data:
 
 def with_class_columns(data: Data, rows: Rows, given_order: tuple[int, ...] | None = None) -> Data:
     """With `rows` that are known to have a column for each class, in level order."""
-    scores, naming = (
-        Scores(rows.estimate, given_order=given_order),
-        naming_of(data.levels, *data.levels.names),
-    )
-    return data._replace(rows=rows, scores=scores, naming=naming)
+    scores = Scores(rows.estimate, given_order=given_order)
+    return data._replace(rows=rows, scores=scores, naming=naming_of(data.levels, *data.levels.names))
 
 
 def _in_level_order(data: Data, naming: Naming) -> Data:

@@ -117,10 +117,10 @@ class RankedArea(Request):
         if self.event is not None:
             return contrast_area(rows, Contrast(self.event, self.finite_only), self.height)
         contrasts = (Contrast(code, self.finite_only) for code in range(rows.classes))
-        return side_by_side(contrast_area(rows, contrast, self.height) for contrast in contrasts)
+        return stacked_areas(contrast_area(rows, contrast, self.height) for contrast in contrasts)
 
 
-def side_by_side(areas: Iterable[Area]) -> Area:
+def stacked_areas(areas: Iterable[Area]) -> Area:
     return Area(*(np.array(field).T for field in zip(*areas, strict=True)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfmetrics.summaries import blocks
-from rfmetrics.summaries.areas import Area, area_under, negatives_above, side_by_side
+from rfmetrics.summaries.areas import Area, area_under, negatives_above, stacked_areas
 from rfmetrics.summaries.follow_up import LifeTable
 from rfmetrics.summaries.grouping import count_cells, total_weight, weighted_sum
 from rfmetrics.summaries.moments import Moments, moments_of_lines
@@ -190,7 +190,7 @@ class HorizonAreas(Request):
         def area(column: int) -> Area:
             return area_under(Ranking(self.horizons.scored(rows, column)), negatives_above)
 
-        return side_by_side(blocks.in_parallel(area, range(len(self.horizons.times)), len(rows)))
+        return stacked_areas(blocks.in_parallel(area, range(len(self.horizons.times)), len(rows)))
 
 
 class _Weighed(NamedTuple):

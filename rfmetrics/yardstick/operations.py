@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from rfmetrics.containers.adapters import frame_and_keys
 from rfmetrics.docstrings import documented
@@ -146,7 +147,8 @@ def metrics(
     1     rsq   standard   0.879436
     2     mae   standard   0.545071
     """
-    frame, _ = frame_and_keys(data, by)
+    frame, keys = frame_and_keys(data, by)
+    frame.expect([truth, estimate])
     named = {"truth": truth, "estimate": estimate}
     if columns:
         members = [ACCURACY, KAP, MN_LOG_LOSS, ROC_AUC]
@@ -157,4 +159,4 @@ def metrics(
     else:
         members = [ACCURACY, KAP]
     options = {"na_rm": na_rm} | ({} if event_level is None else {"event_level": event_level})
-    return MetricSet(members)(data, truth, *columns, estimate=estimate, by=by, **options)
+    return MetricSet(members)(cast(IntoFrame, frame), truth, *columns, estimate=estimate, by=keys, **options)

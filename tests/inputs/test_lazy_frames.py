@@ -36,6 +36,8 @@ CALLS = {
     ),
     "time status p site": lambda data: rf.uno_concordance(data, ("time", "status"), "p", strata="site"),
     "obs p site": lambda data: rf.bootstrap(ys.roc_auc, 50, seed=1)(data, "obs", "p", strata="site"),
+    "obs pred fold": lambda data: ys.metrics(data, "obs", "pred", by="fold"),
+    "obs p w fold": lambda data: rf.threshold_perf(data, "obs", "p", metrics=WEIGHTED, by="fold"),
     "obs p ^q.*$": lambda data: rf.delong(data, "obs", "p", "^q.*$"),
     "time p w site": lambda data: rf.compare(ys.rmse, 50, seed=1)(data, "time", "p", "w", strata="site"),
 }
