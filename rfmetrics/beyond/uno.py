@@ -105,11 +105,7 @@ def uno_concordance_vec(
     data = RISK.read(truth, estimate, case_weights)
     if strata is not None:
         column = as_vector(strata, "strata")
-        layouts = [
-            outcome_column(truth, "truth").row_axes,
-            as_vector(estimate, "estimate").row_axes,
-            column.row_axes,
-        ]
-        check_paired(("truth", "estimate", "strata"), (len(data.rows), len(data.rows), len(column)), layouts)
+        given = outcome_column(truth, "truth"), as_vector(estimate, "estimate"), column
+        check_paired(("truth", "estimate", "strata"), list(map(len, given)), given)
         data = in_groups(data, None, groups_in(ColumnFrame({"strata": column}), ["strata"], "strata"))
     return float(evaluate(UNO_CONCORDANCE, data, {"tau": tau, "na_rm": na_rm}))

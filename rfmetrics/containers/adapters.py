@@ -41,10 +41,11 @@ def as_vector(x: object, name: str) -> Column:
             "rf.raster_classes(x)."
         )
     if isinstance(values, Frame) and column.names:
-        return as_vector(values.column(column.names[0], name), name).described(column.names, column.row_axes)
+        only = values.column(column.names[0], name)
+        return as_vector(only, name).described(column.names, column.layout[:1])
     if not isinstance(values, np.ndarray):
         raise InputError(f"`{name}` holds lists or other containers. Pass one label or number a row.")
-    return flattened(column).described(column.names, column.row_axes)
+    return flattened(column).described(column.names, column.layout[:1])
 
 
 def flattened(column: Column) -> Column:
@@ -133,8 +134,10 @@ def _find_adapter(kind: type) -> Adapter:
         return from_numpy.array_column
     if library == "dask":
         return from_dask.dask_column
+    if issubclass(kind, pd.DataFrame):
+        return from_pandas.frame_column
     if (frame := _frame_adapter(kind)) is not None:
-        return lambda x, name: frame(x).select()
+        return lambda x, name: (whole := frame(x)).select(whole.names)
     if library == "xarray" and "DataArray" in bases:
         return _xarray_column
     if library in ("polars", "pyarrow") and bases & {"Series", "Array", "ChunkedArray"}:

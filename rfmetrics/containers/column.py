@@ -99,13 +99,6 @@ class Column:
             else (len(self), len(self.names))
         )
 
-    @property
-    def row_axes(self) -> Layout:
-        """The layout less the axis of a matrix's columns."""
-        return (
-            self.layout if isinstance(self.values, np.ndarray) and self.values.ndim == 1 else self.layout[:1]
-        )
-
     def described(self, names: Sequence[Hashable] | None, layout: Layout) -> "Column":
         """The same values under other names and another layout."""
         return Column(self.values, self.missing, self.dictionary, names, layout)

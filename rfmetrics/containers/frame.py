@@ -92,11 +92,9 @@ class Frame:
             )
         return [self.checked(name, argument) for name in (items if isinstance(items, _LISTS) else [items])]
 
-    def select(self, names: Sequence[Hashable] | None = None) -> Column:
-        """Some of the columns side by side, or all of them."""
-        return (
-            Column(self, None, None, self.names, self.layout) if names is None else Column(self, names=names)
-        )
+    def select(self, names: Sequence[Hashable]) -> Column:
+        """Some of the columns side by side."""
+        return Column(self, names=names)
 
     def changed(self, changes: Mapping[Hashable, Change]) -> "Frame":
         """With some columns passed through a function that works row by row."""

@@ -96,6 +96,11 @@ def series_column(x: pd.Series, name: str) -> Column:
     return column
 
 
+def frame_column(x: pd.DataFrame, name: str) -> Column:
+    frame = PandasFrame(x)
+    return Column(frame, None, None, frame.names, frame.layout)
+
+
 class PandasFrame(Frame):
     def __init__(self, frame: pd.DataFrame) -> None:
         self._frame, self.numbered = frame, isinstance(frame.columns, pd.RangeIndex)

@@ -71,7 +71,7 @@ def read_sample(pred: object, valid: object, strata: object) -> MapSample:
 def _in_strata(valid: Column, pred: Column, strata: Column) -> Data:
     data, labels = map_data(valid, pred, None, _NAMES), as_labels(strata, "strata")
     lengths = len(data.rows), len(data.rows), len(labels.codes)
-    check_paired(_NAMES, lengths, (valid.row_axes, pred.row_axes, strata.row_axes))
+    check_paired(_NAMES, lengths, (valid, pred, strata))
     codes, count = labels.codes, len(labels.levels.names) or 1
     if count * data.rows.classes**2 > MOST_CELLS:
         raise InputError(

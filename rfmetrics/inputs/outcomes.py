@@ -98,7 +98,7 @@ def time_and_status(time: object, status: object, names: Sequence[str]) -> Colum
     first = as_vector(time, names[0])
     second = Column(np.ones(len(first), np.uint8)) if status is None else as_vector(status, names[1])
     times, codes = as_numbers(first, names[0], logical=False), as_numbers(second, names[1])
-    check_paired(names, (len(times), len(codes)), (first.layout, second.layout))
+    check_paired(names, (len(times), len(codes)), (first, second))
     if (earliest := np.fmin.reduce(times, initial=0)) < 0:
         raise InputError(
             f"`{names[0]}` holds the negative time {earliest:g}. Measure times from the start of follow-up."
@@ -173,7 +173,7 @@ def event_outcomes(x: object, name: str) -> Column:
         return Column(time_and_status(x.iloc[:, 0], x.iloc[:, 1], names).values, None, states.dictionary)
     column = column_of(x, name)
     if isinstance(values := column.values, Surv):
-        return Column(values.matrix.copy(order="K"), None, values._states, layout=column.row_axes)
+        return Column(values.matrix.copy(order="K"), None, values._states, layout=column.layout[:1])
     pair: Sequence[object] = ()
     if isinstance(values, Frame):
         pair = [values.column(own, name) for own in column.names or ()] if column.shape[1] == 2 else ()
@@ -182,7 +182,7 @@ def event_outcomes(x: object, name: str) -> Column:
     elif isinstance(values, np.ndarray) and len(fields := list(values.dtype.names or ())) == 2:
         pair = [values[field] for field in (fields[::-1] if values.dtype[0].kind == "b" else fields)]
     if pair:
-        return _time_and_state(pair[0], pair[1], names).described(None, column.row_axes)
+        return _time_and_state(pair[0], pair[1], names).described(None, column.layout[:1])
     raise InputError(
         f"`{name}` must be right-censored outcomes: a time and a status for each subject. "
         "Pass ys.Surv(time, status) or, with a frame, the pair of column names (time, status)."

@@ -44,10 +44,9 @@ class Reader:
         data = self.build(observed, predicted, checked, names)
         lengths = len(data.rows.truth), len(data.rows.estimate)
         if weighing is not None and checked is not None:
-            layouts = observed.row_axes, predicted.row_axes, weighing.row_axes
-            check_paired(names, (*lengths, len(checked)), layouts)
+            check_paired(names, (*lengths, len(checked)), (observed, predicted, weighing))
         elif (observed.layout and predicted.layout) or lengths[0] != lengths[1]:
-            check_paired(names, lengths, (observed.row_axes, predicted.row_axes))
+            check_paired(names, lengths, (observed, predicted))
         return data
 
 

@@ -35,8 +35,12 @@ def element_names(vector: Column) -> list[Hashable] | None:
     return None if labels is None or _is_default(labels) else labels.tolist()
 
 
-def check_paired(names: Sequence[str], lengths: Sequence[int], layouts: Sequence[Layout] = ()) -> None:
+def check_paired(names: Sequence[str], lengths: Sequence[int], columns: Sequence[Column] = ()) -> None:
     """Refuse inputs whose rows do not pair by position."""
+    # A vector's rows may have been a grid. A matrix's are its first axis.
+    layouts = [
+        x.layout if type(x.values) is np.ndarray and x.values.ndim == 1 else x.layout[:1] for x in columns
+    ]
     if len(described := [layout for layout in layouts if layout]) > 1:
         index = described[0][0].labels  # the columns of one frame share it
         if index is None or not all(len(own) == 1 and index.is_(own[0].labels) for own in described):

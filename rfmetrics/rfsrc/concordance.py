@@ -50,7 +50,7 @@ def _by_cause(predicted: object, length: int) -> Column:
     if isinstance(predicted, list | tuple) and predicted and np.shape(predicted[0]) == (length,):
         vectors = [as_vector(vector, "predicted") for vector in predicted]
         names = [f"predicted[{cause}]" for cause in range(len(vectors))]
-        check_paired(names, list(map(len, vectors)), [vector.layout for vector in vectors])
+        check_paired(names, list(map(len, vectors)), vectors)
         return Column(
             np.array([as_numbers(vector, "predicted") for vector in vectors]).T, layout=vectors[0].layout
         )
@@ -118,7 +118,7 @@ def get_cindex(
         *([] if weight is None else [as_vector(weight, "weight")]),
     ]
     risks, weights = _risks(given[1], highest), None if weight is None else as_weights(given[2], "weight")
-    check_paired(_NAMES, list(map(len, given)), [column.row_axes for column in given])
+    check_paired(_NAMES, list(map(len, given)), given)
     known = Rows(outcomes, risks[:, 0] if highest == 1 else outcomes[:, 0], weights).complete()
     if len(known) == 0:
         raise InputError("No row has a `time`, a `censoring` and a `predicted`. Check for missing values.")

@@ -81,7 +81,7 @@ def survival_forest(
     if own is not None:
         order = np.argsort(own.points)
         curves = steps_at(curves[:, order], np.take(own.points, order), grid)
-    check_paired(("truth", "survival"), (len(scored), len(curves)), (given[0].row_axes, given[2].row_axes))
+    check_paired(("truth", "survival"), (len(scored), len(curves)), (given[0], given[2]))
     check_curves(curves, grid, ("survival", "time_interest"))
     return {"yvar": scored, "time.interest": grid, "survival": curves, "forest": {"yvar": training}}
 
