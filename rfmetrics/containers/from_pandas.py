@@ -83,10 +83,11 @@ def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
 
 def index_column(x: pd.Series | pd.Index, name: str) -> Column:
     """The values alone."""
-    if isinstance(x.dtype, np.dtype):
-        return array_column(x.values, name)
-    return (categorical_column if type(values := x.array) is pd.Categorical else extension_column)(
-        values, name
+    if isinstance(dtype := x.dtype, np.dtype) and dtype.isnative and dtype.kind not in "mM":
+        return Column(x.values)
+    values = x.array
+    return (
+        categorical_column(values, name) if type(values) is pd.Categorical else extension_column(values, name)
     )
 
 
