@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -269,17 +269,24 @@ def _with_whole_weights(rows: Rows) -> Rows:
 
 
 @r_arithmetic
-def _curve(**given: Any) -> Table:
+def _curve(
+    data: object,
+    truth: object,
+    columns: tuple[object, ...],
+    case_weights: object,
+    weights_are: str | None,
+    by: object,
+    **options: object,
+) -> Table:
     timed = (
-        isinstance(given["truth"], tuple | list)
-        or given["eval_time"] is not None
-        or given["cause"] is not None
+        isinstance(truth, tuple | list) or options["eval_time"] is not None or options["cause"] is not None
     )
-    if timed and given["event_level"] is not None:
+    if timed and options["event_level"] is not None:
         raise InputError("`event_level` is for classes. For outcomes with a time, name the `cause`.")
-    source = curve_source(_RISK_CURVE if timed else CALIBRATION_CURVE, **given)
+    metric = _RISK_CURVE if timed else CALIBRATION_CURVE
+    source = curve_source(metric, data, truth, columns, case_weights, by, **options)
     (plan,) = source.plans(read := source.read_all())
-    meaning = meaning_of_weights(source, read, given["weights_are"])
+    meaning = meaning_of_weights(source, read, weights_are)
     if meaning is None and plan.call.weighted and not plan.rows.in_memory:
         raise InputError(
             "`case_weights` on Dask could be counts or importances, and the limits depend on which. "

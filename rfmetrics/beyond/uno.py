@@ -8,7 +8,7 @@ from rfmetrics.containers.adapters import as_vector
 from rfmetrics.containers.frame import ColumnFrame
 from rfmetrics.engine import Call, Metric, Options, Settled, evaluate, score_frame
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import groups_in, in_groups
+from rfmetrics.inputs.groups import groups_in
 from rfmetrics.inputs.options import number
 from rfmetrics.inputs.outcomes import outcome_column
 from rfmetrics.inputs.risks import check_not_survival
@@ -107,5 +107,5 @@ def uno_concordance_vec(
         column = as_vector(strata, "strata")
         given = outcome_column(truth, "truth"), as_vector(estimate, "estimate"), column
         check_paired(("truth", "estimate", "strata"), list(map(len, given)), given)
-        data = in_groups(data, None, groups_in(ColumnFrame({"strata": column}), ["strata"], "strata"))
+        data = data.grouped(None, groups_in(ColumnFrame({"strata": column}), ["strata"], "strata"))
     return float(evaluate(UNO_CONCORDANCE, data, {"tau": tau, "na_rm": na_rm}))

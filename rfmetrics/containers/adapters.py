@@ -134,10 +134,8 @@ def _find_adapter(kind: type) -> Adapter:
         return from_numpy.array_column
     if library == "dask":
         return from_dask.dask_column
-    if issubclass(kind, pd.DataFrame):
-        return from_pandas.frame_column
     if (frame := _frame_adapter(kind)) is not None:
-        return lambda x, name: (whole := frame(x)).select(whole.names)
+        return lambda x, name: frame(x).select()
     if library == "xarray" and "DataArray" in bases:
         return _xarray_column
     if library in ("polars", "pyarrow") and bases & {"Series", "Array", "ChunkedArray"}:

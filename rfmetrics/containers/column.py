@@ -127,17 +127,16 @@ class Coded(NamedTuple):
             used.cumsum() - 1, Dictionary(self.dictionary.values[used], self.dictionary.order)
         )
 
-    def decoded(self, index: Array | slice = slice(None)) -> "Array | pd.api.extensions.ExtensionArray":
+    def decoded(self) -> "Array | pd.api.extensions.ExtensionArray":
         """The values themselves, in their own type."""
-        codes, order = self.codes[index], self.dictionary.order
-        values = pd.Index(self.dictionary.values, tupleize_cols=False)
+        values, order = pd.Index(self.dictionary.values, tupleize_cols=False), self.dictionary.order
         if order >= Order.FACTOR:
-            return pd.Categorical.from_codes(codes, values, ordered=order is Order.ORDERED)
-        kind = values.dtype.kind if isinstance(values.dtype, np.dtype) and (codes < 0).any() else ""
+            return pd.Categorical.from_codes(self.codes, values, ordered=order is Order.ORDERED)
+        kind = values.dtype.kind if isinstance(values.dtype, np.dtype) and (self.codes < 0).any() else ""
         if kind == "f":
-            return np.asarray(np.append(values.to_numpy(np.float64), NA)[codes])
+            return np.asarray(np.append(values.to_numpy(np.float64), NA)[self.codes])
         return (pd.array(values.to_numpy()) if kind in ("i", "u") else values.array).take(
-            codes, allow_fill=True
+            self.codes, allow_fill=True
         )
 
 

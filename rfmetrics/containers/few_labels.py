@@ -29,9 +29,9 @@ Words = Callable[[Block], Sequence[Array]]
 def encode_few(
     chunks: Sequence[Block], words: Words[Block], hashed: Callable[[list[Block]], Coded]
 ) -> Coded | None:
-    """None if the text has many labels. `hashed` encodes one row for each label of each block."""
+    """None if the text is short, or has many labels. `hashed` encodes one row for each label of each block."""
     length = sum(map(len, chunks))
-    if 16 * length < len(chunks) * blocks.BLOCK:  # or if it is in crumbs
+    if length <= blocks.BLOCK or 16 * length < len(chunks) * blocks.BLOCK:  # or in crumbs
         return None
     parts = [chunk[part] for chunk in chunks if len(chunk) for part in blocks.slices(len(chunk))]
     if hashed([probe := parts[0][:_PROBE]]).dictionary.size > MOST_LABELS:

@@ -92,8 +92,10 @@ class Frame:
             )
         return [self.checked(name, argument) for name in (items if isinstance(items, _LISTS) else [items])]
 
-    def select(self, names: Sequence[Hashable]) -> Column:
-        """Some of the columns side by side."""
+    def select(self, names: Sequence[Hashable] | None = None) -> Column:
+        """Some of the columns side by side, or all of them."""
+        if names is None:
+            return Column(self, names=self.names, layout=self.layout)
         return Column(self, names=names)
 
     def changed(self, changes: Mapping[Hashable, Change]) -> "Frame":

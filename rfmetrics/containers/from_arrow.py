@@ -11,7 +11,6 @@ from rfmetrics.containers.column import Coded, Column, Dictionary, Nested, Order
 from rfmetrics.containers.few_labels import encode_few
 from rfmetrics.containers.frame import Frame, ResultColumns, Text
 from rfmetrics.rbase.conditions import InputError
-from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
 
 if TYPE_CHECKING:
@@ -28,11 +27,11 @@ def arrow_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order = Order.
         if not x.null_count:
             return Column(_numpy(x))
         return Column(_numpy(x.fill_null(pa.scalar(0).cast(kind))), _numpy(x.is_null()))
-    if kind in _TEXT:
-        return plain_labels(x).column()
     if isinstance(kind, pa.BaseExtensionType):  # pandas keeps periods and intervals in these
         return _unpacked(x, name)
     try:
+        if kind in _TEXT:  # ruling out the other types first would add a tenth to a small call
+            return plain_labels(x).column()
         return _other_column(x, name, order)
     except pa.ArrowException as error:
         raise InputError(
@@ -64,15 +63,15 @@ def _other_column(x: pa.Array | pa.ChunkedArray, name: str, order: Order) -> Col
 
 def plain_labels(x: pa.Array | pa.ChunkedArray) -> Coded:
     """Text, dates and the like, with their labels in the order in which they first occur."""
-    if len(x) > blocks.BLOCK and x.type in _TEXT:
+    if x.type in _TEXT:
         chunks = x.chunks if isinstance(x, pa.ChunkedArray) else [x]
-        if few := encode_few(chunks, _words, _hashed):
+        if few := encode_few(chunks, _words, lambda rows: _hashed(pa.chunked_array(rows))):
             return few
+    return _hashed(x)
+
+
+def _hashed(x: pa.Array | pa.ChunkedArray) -> Coded:
     return _coded(x.dictionary_encode(), Order.PLAIN, fresh=True)
-
-
-def _hashed(rows: list[pa.Array]) -> Coded:
-    return _coded(pa.chunked_array(rows).dictionary_encode(), Order.PLAIN, fresh=True)
 
 
 def _words(text: pa.Array) -> list[Array]:

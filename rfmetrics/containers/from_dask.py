@@ -12,7 +12,7 @@ import pandas as pd
 from rfmetrics.containers.column import Axis, Column, Layout
 from rfmetrics.containers.frame import Change, ColumnFrame, Frame
 from rfmetrics.containers.from_numpy import array_column, masked_column
-from rfmetrics.containers.from_pandas import PandasFrame, frame_column, series_column
+from rfmetrics.containers.from_pandas import PandasFrame, series_column
 from rfmetrics.containers.from_xarray import axes_of, fill_values, names_of, without_fills
 from rfmetrics.rbase.conditions import InputError
 
@@ -193,7 +193,7 @@ def _read_part(
     if isinstance(piece, pd.Series):
         column = series_column(piece, name)
     elif isinstance(piece, pd.DataFrame):
-        column = frame_column(piece, name)
+        column = PandasFrame(piece).select()
     else:
         block = np.asanyarray(piece)
         block = block.reshape(-1, *block.shape[row_axes:])

@@ -32,8 +32,8 @@ class LazyPolarsFrame(PolarsFrame):
         self.expect([name])
         return super()._count(name)
 
-    def select(self, names: Sequence[Hashable]) -> Column:
-        self.expect(names)
+    def select(self, names: Sequence[Hashable] | None = None) -> Column:
+        self.expect(self.names if names is None else names)
         return super().select(names)
 
     def _read(self, name: Hashable, argument: str) -> Column:

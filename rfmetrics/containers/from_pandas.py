@@ -83,8 +83,8 @@ def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
 
 def index_column(x: pd.Series | pd.Index, name: str) -> Column:
     """The values alone."""
-    if isinstance(dtype := x.dtype, np.dtype) and dtype.isnative and dtype.kind not in "mM":
-        return Column(x.values)
+    if isinstance(x.dtype, np.dtype):
+        return array_column(x.values, name)
     values = x.array
     return (
         categorical_column(values, name) if type(values) is pd.Categorical else extension_column(values, name)
@@ -95,11 +95,6 @@ def series_column(x: pd.Series, name: str) -> Column:
     column = index_column(x, name)
     column.names, column.layout = None if x.name is None else (x.name,), (Axis(len(x), None, x.index),)
     return column
-
-
-def frame_column(x: pd.DataFrame, name: str) -> Column:
-    frame = PandasFrame(x)
-    return Column(frame, None, None, frame.names, frame.layout)
 
 
 class PandasFrame(Frame):

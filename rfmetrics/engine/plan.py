@@ -92,12 +92,11 @@ def score_curves(
 @r_arithmetic
 def run(plans: Sequence[Plan]) -> list[Values]:
     """The value of each plan. Plans on the same rows share each summary."""
+    if any(map(_needs_batches, plans)):
+        return [_run_in_batches(plan) if _needs_batches(plan) else run([plan])[0] for plan in plans]
     answers: dict[Rows, dict[Request, Any]] = {}
-    for _, rows, requests, _ in plans:
-        too_large = rows.n_groups > 1 and rows.n_groups * rows.classes > CELLS_PER_BATCH
-        if too_large and rows.groups is not None and all(request.divisible for request in requests):
-            return [_run_in_batches(plans[0])] if len(plans) == 1 else [run([plan])[0] for plan in plans]
-        answers.setdefault(rows, {}).update(dict.fromkeys(requests))
+    for plan in plans:
+        answers.setdefault(plan.rows, {}).update(dict.fromkeys(plan.requests))
     jobs, first = {rows: list(requests) for rows, requests in answers.items()}, plans[0].rows
     together = isinstance(first, Deferred) and all(type(rows) is type(first) for rows in jobs)
     found = cast(Deferred, first).summarise(jobs) if together else starmap(summarise, jobs.items())
@@ -114,6 +113,12 @@ def _finish(plan: Plan, answers: Sequence[Any]) -> Values:
     incomplete = answers[-1] > 0  # those groups are NA, and R says nothing more of them
     values = call.metric.formula(call._replace(silenced=incomplete | call.silenced), *answers[:-1])
     return np.where(incomplete, NA, np.transpose(values)).T[()]
+
+
+def _needs_batches(plan: Plan) -> bool:
+    rows = plan.rows
+    too_large = rows.n_groups > 1 and rows.n_groups * rows.classes > CELLS_PER_BATCH
+    return too_large and rows.groups is not None and all(request.divisible for request in plan.requests)
 
 
 def _run_in_batches(plan: Plan) -> Values:

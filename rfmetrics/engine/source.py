@@ -11,7 +11,7 @@ from rfmetrics.engine.metric import Metric, Options
 from rfmetrics.engine.plan import Plan, prepare, run
 from rfmetrics.engine.table import tidy_table
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, groups_in, in_groups
+from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import encoded
 from rfmetrics.inputs.partitioned import groups_of_parts, read_parts, settlers, survey
 from rfmetrics.inputs.readers import Selection
@@ -89,15 +89,17 @@ class Source:
 
     _groups_in = staticmethod(groups_in)
 
+    def selected_for(self, options: Options) -> Selection:
+        """The columns of one member, whose weights a tweak may have fixed."""
+        if "case_weights" not in options:
+            return self.selected
+        return self.selected._replace(weights=options["case_weights"])
+
     def read(self, metric: Metric, options: Options) -> Data:
-        """The data that a metric scores. A tweak may have fixed its weights."""
-        kind, selected = metric.kind, self.selected
-        if "case_weights" in options:
-            selected = selected._replace(weights=options["case_weights"])
-        is_split = metric.within is not None or metric.stratified
-        subgroups = self._subgroups(metric, options) if is_split else None
-        data = in_groups(kind.from_frame(selected, self.frame), self.groups, subgroups)
-        return data if kind.weigh is None else kind.weigh(data, options)
+        """The data that a metric scores."""
+        subgroups = self._subgroups(metric, options)
+        data = metric.kind.from_frame(self.selected_for(options), self.frame)
+        return metric.kind.weighed(data.grouped(self.groups, subgroups), options)
 
     def _subgroups(self, metric: Metric, options: Options) -> Groups | None:
         if (within := metric.within) is None:
@@ -115,7 +117,7 @@ class Source:
         shared: dict[Hashable, Data] = {}
         found = []
         for metric, options in self.members:
-            kind, weights = metric.kind, options.get("case_weights", self.selected.weights)
+            kind, weights = metric.kind, self.selected_for(options).weights
             name = None if weights is None else self.frame.checked(weights, "case_weights")
             alone = metric.stratified or (kind.weigh and metric.presets)
             if (way := metric if alone else (kind.from_frame, kind.weigh, name, metric.within)) not in shared:
@@ -149,7 +151,7 @@ class PartitionedSource(Source):
     _groups_in = staticmethod(groups_of_parts)  # type: ignore[assignment]
 
     def read(self, metric: Metric, options: Options) -> Data:
-        selected = self.selected._replace(weights=options.get("case_weights", self.selected.weights))
+        selected = self.selected_for(options)
         read, subgroups = partial(metric.kind.from_frame, selected), self._subgroups(metric, options)
         return read_parts(self.frame, selected.names, read, self.levels, self.groups, subgroups)
 

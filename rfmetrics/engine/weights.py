@@ -16,7 +16,7 @@ WeightsAre = Literal["frequency", "importance"]
 
 def meaning_of_weights(source: Source, data: Sequence[Data], weights_are: str | None) -> str | None:
     """What the caller or the column says. None if neither does, and the weights cannot be counts."""
-    columns = {options.get("case_weights", source.selected.weights) for _, options in source.members}
+    columns = {source.selected_for(options).weights for _, options in source.members}
     if (
         weights_are is not None
         and choice(weights_are, "weights_are", get_args(WeightsAre))

@@ -11,7 +11,7 @@ from rfmetrics.containers.adapters import adapt
 from rfmetrics.containers.column import Column, Order
 from rfmetrics.inference.frequencies import without_truth
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, in_groups
+from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.labels import as_labels
 from rfmetrics.inputs.levels import MOST_CELLS, listed_levels
 from rfmetrics.inputs.numbers import as_numbers
@@ -80,7 +80,7 @@ def _in_strata(valid: Column, pred: Column, strata: Column) -> Data:
         )
     if codes.min(initial=0) < 0:
         data, codes = data._replace(rows=without_truth(data.rows, codes < 0)), codes.clip(0)
-    return in_groups(data, Groups(codes, count, {"strata": labels.coded}))
+    return data.grouped(Groups(codes, count, {"strata": labels.coded}))
 
 
 def _from_matrix(matrix: object) -> MapSample:

@@ -55,3 +55,11 @@ class Data(NamedTuple):
     groups: Groups | None = None
     grid: Grid | Horizons | None = None
     subgroups: Groups | None = None
+
+    def grouped(self, groups: Groups | None = None, subgroups: Groups | None = None) -> "Data":
+        """The same data in groups, and with the subgroups that a metric compares."""
+        if groups is None and subgroups is None:
+            return self
+        changes = {} if groups is None else {"groups": groups.codes, "n_groups": groups.size}
+        rows = self.rows.replace(**changes, subgroups=subgroups and subgroups.codes)
+        return self._replace(rows=rows, groups=groups, subgroups=subgroups)

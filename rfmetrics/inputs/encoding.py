@@ -22,13 +22,12 @@ def encode(x: object, name: str, most: int | None = None) -> Coded:
     values, missing = column.array, column.missing
     if column.dictionary is not None:
         coded = Coded(values, column.dictionary)
+    elif missing is None or not missing.any():
+        coded = _encode(values, name, most)
     else:
-        present = values if missing is None or not missing.any() else values[~missing]
-        coded = (len(present) and _from_numbers(present)) or _hashed(present, name, most)
-        if missing is not None and present is not values:
-            codes = np.full(len(values), -1, code_dtype(coded.dictionary.size))
-            codes[~missing] = coded.codes
-            coded = Coded(codes, coded.dictionary)
+        present = _encode(values[~missing], name, most)
+        coded = Coded(np.full(len(values), -1, code_dtype(present.dictionary.size)), present.dictionary)
+        coded.codes[~missing] = present.codes
     if most is not None and coded.dictionary.size > most:
         if coded.dictionary.spare:
             coded = coded.compacted()
@@ -44,12 +43,13 @@ def check_count(count: int, name: str, most: int | None) -> None:
         )
 
 
-def _hashed(x: Array, name: str, most: int | None) -> Coded:
+def _encode(x: Array, name: str, most: int | None) -> Coded:
+    if len(x) and (coded := _from_numbers(x)):
+        return coded
     try:
-        if len(x) <= blocks.BLOCK:
-            return _factorize(x)
-        few = encode_few([x], array_words, _factorize_rows) if x.dtype.kind in "OSU" else None
-        return few or (_factorize(x) if most is None else _factorize_blocks(x, name, most))
+        if x.dtype.kind in "OSU" and (few := encode_few([x], array_words, _factorize_rows)):
+            return few
+        return _factorize(x) if most is None or len(x) <= blocks.BLOCK else _factorize_blocks(x, name, most)
     except TypeError:
         raise InputError(f"`{name}` holds lists or other containers. Pass one label a row.") from None
 

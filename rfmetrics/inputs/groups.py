@@ -1,7 +1,7 @@
 """R's ``group_by()``: factor levels or the C locale give the order, and the missing group is kept and last."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,6 @@ from rfmetrics.containers.frame import ColumnFrame, Frame
 from rfmetrics.inputs.encoding import encode
 from rfmetrics.rbase.levels import kind_of, level_name, level_order, plain_label
 from rfmetrics.summaries.rows import Array
-
-if TYPE_CHECKING:
-    from rfmetrics.inputs.data import Data
 
 
 class Groups(NamedTuple):
@@ -25,7 +22,7 @@ class Groups(NamedTuple):
 
     def key_columns(self, index: Array) -> "dict[Hashable, Array | pd.api.extensions.ExtensionArray]":
         """The keys of the groups in `index`, each in its column's own type."""
-        return {name: key.decoded(index) for name, key in self.keys.items()}
+        return {name: key.take(index).decoded() for name, key in self.keys.items()}
 
     def take(self, index: Array) -> "Groups":
         """The keys of some groups, without rows."""
@@ -37,7 +34,7 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
     groups = None
     for name in keys:
         column = frame.column(name, argument)
-        key = Coded(column.array, column.dictionary) if column.dictionary else encode(column, argument)
+        key = encode(column, argument)
         # A nullable type stays one.
         if column.missing is not None and key.dictionary.values.dtype.kind in "iub":
             key = Coded(key.codes, Dictionary(pd.Index(pd.array(key.dictionary.values))))
@@ -60,15 +57,6 @@ def groups_in(frame: Frame, keys: Sequence[Hashable], argument: str = "by") -> G
         groups = Groups(found.codes, len(own), held)
     assert groups is not None
     return groups
-
-
-def in_groups(data: "Data", groups: Groups | None = None, subgroups: Groups | None = None) -> "Data":
-    """The same data in groups, and with the subgroups that a metric compares."""
-    if groups is None and subgroups is None:
-        return data
-    changes = {} if groups is None else {"groups": groups.codes, "n_groups": groups.size}
-    rows = data.rows.replace(**changes, subgroups=subgroups and subgroups.codes)
-    return data._replace(rows=rows, groups=groups, subgroups=subgroups)
 
 
 def group_rows(*codes: Array) -> Groups:

@@ -111,7 +111,7 @@ def as_matrix(x: object, name: str) -> Array:
 
 
 def _numeric(column: Column, name: str, logical: bool) -> Array:
-    values = cast(Array, column.values)
+    values = column.array
     kind = values.dtype.kind
     if column.dictionary is not None:
         return _decoded(Coded(values, column.dictionary), name, logical)

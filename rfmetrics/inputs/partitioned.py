@@ -13,7 +13,7 @@ from rfmetrics.containers.from_dask import Partitioned, PartitionedFrame, side_b
 from rfmetrics.distributed.rows import PartitionedRows
 from rfmetrics.distributed.tasks import map_and_merge
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, groups_in, in_groups
+from rfmetrics.inputs.groups import Groups, groups_in
 from rfmetrics.inputs.labels import as_labels, on_levels
 from rfmetrics.inputs.levels import Levels
 from rfmetrics.inputs.vectors import check_layouts
@@ -31,7 +31,7 @@ def read_parts(
     *groupings: Groups | None,
 ) -> Data:
     """Run `read` on no rows for its checks, and leave it to run on the `used` columns of each part."""
-    empty = in_groups(read(frame.empty.changed(levels)), *groupings)
+    empty = read(frame.empty.changed(levels)).grouped(*groupings)
     used = [*used, *(key for groups in groupings if groups is not None for key in groups.keys)]
     of_part = partial(_rows_of_part, frame.open, read, levels, groupings)
     return empty._replace(rows=PartitionedRows(empty.rows, frame.parts, used, of_part))
@@ -46,7 +46,7 @@ def _rows_of_part(
 ) -> Rows:
     frame = open(part)
     numbered = [groups and _numbered_among(groups, frame) for groups in groupings]
-    return in_groups(read(frame.changed(levels)), *numbered).rows
+    return read(frame.changed(levels)).grouped(*numbered).rows
 
 
 def read_vectors(read: Callable[..., Data], given: Mapping[str, object], labelled: int | None) -> Data:

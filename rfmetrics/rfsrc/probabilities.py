@@ -32,7 +32,7 @@ _NAMES = "y", "prob"
 def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     """A column for each class or, in a frame with two classes, just the event's."""
     binary = data.rows.classes == 2
-    if not binary or data.rows.estimate.ndim == 2 or data.names == _NAMES:
+    if not binary or data.rows.estimate.ndim == 2:
         check_column_per_class(data)
         return Settled("binary" if binary else "multiclass")
     if options.get("event_level") is None and data.levels.declared and data.naming and data.naming.firm:
@@ -41,8 +41,15 @@ def _settle_columns(name: str, data: Data, options: Options) -> Settled:
     return settle_binary(name, data, options)
 
 
+def _read(y: IntoLabels, prob: IntoScores) -> Data:
+    data = score_data(y, prob, None, _NAMES)
+    if data.rows.classes == 2 and data.rows.estimate.ndim == 1:  # which only a frame's settling accepts
+        check_column_per_class(data)
+    return data
+
+
 def _read_by_name(y: IntoLabels, prob: IntoScores) -> Data:
-    data = by_name(score_data(y, prob, None, _NAMES))
+    data = by_name(_read(y, prob))
     return require_class_names(data) if data.rows.width == data.rows.classes else data  # or settling refuses
 
 
@@ -72,7 +79,7 @@ def get_auc(y: IntoLabels, prob: IntoScores) -> float:
     >>> rf.get_auc(["no", "no", "yes", "yes"], [[0.9, 0.1], [0.4, 0.6], [0.5, 0.5], [0.2, 0.8]])
     0.75
     """
-    return float(evaluate(AUC, score_data(y, prob, None, _NAMES), {}))
+    return float(evaluate(AUC, _read(y, prob), {}))
 
 
 def _brier_needs(call: Call) -> list[Request]:

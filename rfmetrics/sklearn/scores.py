@@ -8,7 +8,7 @@ from rfmetrics.containers.column import Column
 from rfmetrics.engine import Metric, Options, evaluate, prepare, run
 from rfmetrics.engine.classes import PER_CLASS
 from rfmetrics.inputs.data import Data
-from rfmetrics.inputs.groups import Groups, in_groups
+from rfmetrics.inputs.groups import Groups
 from rfmetrics.inputs.kinds import CLASS, NUMERIC
 from rfmetrics.inputs.vectors import check_paired
 from rfmetrics.rbase.conditions import InputError, warn
@@ -37,7 +37,7 @@ class Fold(NamedTuple):
         data = metric.kind.read(truth, estimate, self.weights, ("y", f"model.{method}(X)", "sample_weight"))
         if self.subgroups is not None:
             check_paired(("y", "X"), (len(data.rows), len(self.subgroups.codes)))
-        return metric.kind.weighed(in_groups(data, None, self.subgroups), options)
+        return metric.kind.weighed(data.grouped(None, self.subgroups), options)
 
 
 def worst_score(metric: Metric) -> float:
@@ -60,7 +60,7 @@ def score(metric: Metric, options: Options, truth: object, estimate: object, fol
         return np.nan
     value = _value(metric, data, options)
     if metric.kind == CLASS:
-        one_class = np.count_nonzero(summarise(data.rows, [CountClasses()])[0]) < 2
+        one_class = np.count_nonzero(_class_sizes(data)) < 2
         if (one_class or (metric.within is not None and np.isnan(value))) and np.isnan(of_perfect_model()):
             if worst == -np.inf:
                 raise _unfit_rows(metric)
@@ -112,10 +112,15 @@ def _value(metric: Metric, data: Data, options: Options) -> float:
         return float(np.asarray(_signed(metric, run([plan])[0])).item())
     # R's averages leave out a class that the model never predicts, which raises them.
     values = evaluate(metric, data, {**options, "estimator": PER_CLASS})
-    scores, sizes = _signed(metric, values), summarise(data.rows, [CountClasses()])[0]
+    scores, sizes = _signed(metric, values), _class_sizes(data)
     scores = np.where(np.isnan(scores) & (sizes > 0), worst_score(metric), scores)
     with np.errstate(invalid="ignore"):
         return float(average(call.estimator, scores, sizes, drop=True))
+
+
+def _class_sizes(data: Data) -> Array:
+    sizes: Array = summarise(data.rows, [CountClasses()])[0]
+    return sizes
 
 
 def _signed(metric: Metric, values: Values) -> Values:

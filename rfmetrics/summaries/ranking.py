@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfmetrics.summaries import blocks, sorting
+from rfmetrics.summaries import blocks
 from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.rows import Array
 from rfmetrics.summaries.sorting import descending, labels_by_rank
@@ -36,17 +36,15 @@ class Steps(NamedTuple):
 
 
 class Ranking:
-    """Rows sorted once. `rows` holds their numbers by rank, at least if they are weighted, grouped or asked for."""
+    """Rows sorted once. `rows` holds their numbers by rank if they are weighted, grouped or asked for."""
 
     def __init__(self, scored: Scored, keep_rows: bool = False) -> None:
         self.weights = scored.weights
         self.n_groups = scored.n_groups
         self.rows: Array | None = None
         self.group_ends: Array | None = None
-        needs_rows = keep_rows or scored.weights is not None or scored.groups is not None
-        is_long = len(scored.scores) >= sorting.SHORT
-        if is_long and not needs_rows and (ranked := labels_by_rank(scored.scores, scored.positive)):
-            self.positive, self.last = ranked
+        if scored.weights is None and scored.groups is None and not keep_rows:
+            self.positive, self.last = labels_by_rank(scored.scores, scored.positive)
             return
         self.rows, self.last = descending(scored.scores, scored.groups, scored.n_groups)
         self.positive = scored.positive.take(self.rows)
@@ -60,19 +58,18 @@ class Ranking:
         that no positive has may be left out, except for the last.
         """
         running, latest = above, above
-        for start in range(0, len(self.last), blocks.BLOCK):
-            part = slice(start, min(start + blocks.BLOCK, len(self.last)))
+        for part in blocks.slices(len(self.last)) if len(self.last) else ():
             last, positive = self.last[part], self.positive[part]
             simple = self.weights is None and self.group_ends is None and running == latest
             if simple and not every and np.count_nonzero(last) == len(last):
-                steps = _untied_steps(positive, running, start)
+                steps = _untied_steps(positive, running, part.start)
                 running = latest = steps.tp[-1], steps.fp[-1]
                 yield steps
                 continue
             starts, group_of_start = _ONE_START, None
             if self.group_ends is not None:
                 starts, group_of_start = _group_starts(self.group_ends, part)
-                if start and start in self.group_ends:
+                if part.start and part.start in self.group_ends:
                     running = latest = 0.0, 0.0
             ends = np.flatnonzero(last)
             at = ends if last[-1] else np.append(ends, len(last) - 1)
@@ -91,7 +88,7 @@ class Ranking:
                 if first_steps[-1] == len(ends):  # the last group's first tie runs on into the next block
                     first_steps, latest = first_steps[:-1], (0.0, 0.0)
                 tp_above[first_steps[1:]] = fp_above[first_steps[1:]] = 0.0
-            yield Steps(tp, fp, tp_above, fp_above, ends + start, group)
+            yield Steps(tp, fp, tp_above, fp_above, ends + part.start, group)
 
     def weight_above(self) -> tuple[Array, Array]:
         """For each rank, the positives and the negatives of its group that score higher. A tie counts as half."""

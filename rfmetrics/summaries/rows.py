@@ -109,18 +109,17 @@ class Rows:
 
     def missing(self, numbers: bool = True) -> Array | None:
         """Mark the rows that lack a label or, with `numbers`, a number. None if there are none."""
-        marks: list[Array] = []
-        each: Any = (self.truth, self.classes), (self.estimate, self.predicts_classes), (self.weights, False)
-        for values, coded in each:
+        marks = []
+        for values, coded in (self.truth, self.classes), (self.estimate, self.predicts_classes):
             if coded:
                 # In a few narrow codes, a search for the byte -1 is quickest.
                 short = values.itemsize == 1 and len(values) < _SHORT
                 if b"\xff" in values.tobytes() if short else _lowest(values) < 0:
                     marks.append(values < 0)
-            elif numbers and values is not None:
-                for own in values.columns if isinstance(values, Columns) else (values,):
-                    if own.dtype.kind == "f" and (lowest := _lowest(own)) != lowest:
-                        marks.append(_rows_with_nan(own))
+            elif numbers:
+                marks += _nan_marks(values)
+        if numbers and self.weights is not None:
+            marks += _nan_marks(self.weights)
         for mark in marks[1:]:
             marks[0] |= mark
         return marks[0] if marks else None
@@ -168,9 +167,13 @@ def _lowest(values: Array) -> Any:
     return values.min(initial=1)
 
 
-def _rows_with_nan(values: Array) -> Array:
+def _nan_marks(values: Array | Columns) -> list[Array]:
+    if isinstance(values, Columns):
+        return [mark for column in values.columns for mark in _nan_marks(column)]
+    if values.dtype.kind != "f" or (lowest := _lowest(values)) == lowest:
+        return []
     if values.ndim == 1:
-        return np.isnan(values)
+        return [np.isnan(values)]
     marks = np.zeros(len(values), bool)
     marks[np.nonzero(np.isnan(values))[0]] = True
-    return marks
+    return [marks]

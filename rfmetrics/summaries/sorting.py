@@ -9,7 +9,7 @@ from rfmetrics.summaries import blocks
 from rfmetrics.summaries.rows import Array
 
 _MAGNITUDE = (1 << 63) - 1
-SHORT = 1500  # below this, building keys costs more than it saves
+_SHORT = 1500  # below this, building keys costs more than it saves
 
 
 class Order(NamedTuple):
@@ -26,7 +26,7 @@ def descending(scores: Array, groups: Array | None = None, n_groups: int = 1) ->
     """Order scores, none of them NaN."""
     length = len(scores)
     row_bits, group_bits = (length - 1).bit_length(), (n_groups - 1).bit_length()
-    if length < SHORT or row_bits + group_bits > 56:
+    if length < _SHORT or row_bits + group_bits > 56:
         return _by_indices(scores, groups)
     low, high = _extremes(scores)
     top = _ordinal(high)
@@ -73,23 +73,25 @@ def descending(scores: Array, groups: Array | None = None, n_groups: int = 1) ->
     return order
 
 
-def labels_by_rank(scores: Array, labels: Array) -> tuple[Array, Array] | None:
-    """Boolean labels from the highest score down, and `Order.last`. None if that takes finding the row numbers."""
-    for step, out_of_order in (1, np.less), (-1, np.greater):
+def labels_by_rank(scores: Array, labels: Array) -> tuple[Array, Array]:
+    """Boolean labels from the highest score down, and `Order.last`, without finding the row numbers."""
+    length = len(scores)
+    for step, out_of_order in ((1, np.less), (-1, np.greater)) if length >= _SHORT else ():
         if scores.dtype.kind == "f" and _is_sorted(scores, out_of_order):
             return labels[::step].copy(), np.append((scores[:-1] != scores[1:])[::step], True)
-    if (keys := _labelled_keys(scores, labels)) is None:
-        return None
-    _sort(keys)
-    ranked, last = np.empty(len(keys), bool), np.ones(len(keys), bool)
+    if length >= _SHORT and (keys := _labelled_keys(scores, labels)) is not None:
+        _sort(keys)
+        ranked, last = np.empty(length, bool), np.ones(length, bool)
 
-    def unpack(part: slice) -> None:
-        block = keys[part.start : part.stop + 1]
-        np.bitwise_and(keys[part].astype(np.uint8), 1, out=ranked[part].view(np.uint8))
-        np.greater(block[:-1] ^ block[1:], 1, out=last[part.start : part.start + len(block) - 1])
+        def unpack(part: slice) -> None:
+            block = keys[part.start : part.stop + 1]
+            np.bitwise_and(keys[part].astype(np.uint8), 1, out=ranked[part].view(np.uint8))
+            np.greater(block[:-1] ^ block[1:], 1, out=last[part.start : part.start + len(block) - 1])
 
-    blocks.each_block(unpack, len(keys))
-    return ranked, last
+        blocks.each_block(unpack, length)
+        return ranked, last
+    order = descending(scores)
+    return labels.take(order.rows), order.last
 
 
 def _labelled_keys(scores: Array, labels: Array) -> Array | None:

@@ -36,8 +36,6 @@ from rfmetrics.yardstick.estimators import average
 _AVERAGED = Estimators(MACRO, "macro")
 _WITH_PAIRS = Estimators((*MACRO, "hand_till"), "hand_till", event_matters=False)
 _WEIGHTED_ROC = Estimators((*MACRO, "hand_till"), "macro", event_matters=False)
-# R tells a class that is absent from one that only has no weight.
-_PRESENCE: list[Request] = [CountClasses(weighted=False)]
 NO_EVENTS = "no row is truly {classes}, so the curve is undefined there."
 
 
@@ -58,7 +56,12 @@ def _settle_roc(name: str, data: Data, options: Options) -> Settled:
 def _roc_needs(call: Call) -> list[Request]:
     if call.estimator == "hand_till":
         return [HandTill()]
-    return _area_needs(negatives_above, call) + _PRESENCE * call.weighted
+    return [*_area_needs(negatives_above, call), *_presence(call)]
+
+
+def _presence(call: Call) -> list[Request]:
+    """R tells a class that is absent from one that only has no weight."""
+    return [CountClasses(weighted=False)] if call.weighted else []
 
 
 def _roc_auc(
@@ -88,7 +91,7 @@ def _settle_each_class(method: str, name: str, data: Data, options: Options) -> 
 
 
 def _each_class_needs(call: Call) -> list[Request]:
-    return [RankedArea(negatives_above, None), *_PRESENCE * call.weighted]
+    return [RankedArea(negatives_above, None), *_presence(call)]
 
 
 def _against_the_rest(name: str, method: str) -> Metric:

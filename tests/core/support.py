@@ -78,7 +78,7 @@ THRESHOLDS = {
     "summaries.largest._LEAST_ROWS": 2,
     "summaries.requests._LEAST_ROWS": 1,
     "summaries.rows._SHORT": 2,
-    "summaries.sorting.SHORT": 2,
+    "summaries.sorting._SHORT": 2,
 }
 
 
