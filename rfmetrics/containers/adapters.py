@@ -121,10 +121,8 @@ _ADAPTERS: dict[type | tuple[type, ...], Adapter] = {
     (list, tuple): from_numpy.list_column,
     pd.Series: from_pandas.series_column,
     pd.MultiIndex: from_numpy.other_column,
-    pd.Index: from_pandas.index_column,
-    from_pandas.Classes: from_pandas.classes_column,
     pd.Categorical: from_pandas.categorical_column,
-    pd.api.extensions.ExtensionArray: from_pandas.extension_column,
+    (pd.Index, pd.api.extensions.ExtensionArray): from_pandas.values_column,
 }
 
 

@@ -19,6 +19,7 @@ R_GROUPS, R_WEIGHTS = "r_groups", "weights_are"
 # Reading an Index costs as much as scoring 200 rows, and a dtype never changes. Equal ones may differ in order.
 _RECENT_FACTORS: deque[tuple[pd.CategoricalDtype, Dictionary]] = deque(maxlen=4)
 _CHEAP_COPY = 1 << 16
+_WRAPPERS = pd.Series, pd.Index
 _NULLABLE = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
 
 
@@ -47,26 +48,25 @@ def categorical(coded: Coded, layout: Layout = ()) -> pd.Categorical:
 
 
 def categorical_column(x: pd.Categorical, name: str) -> Column:
-    dtype = x.dtype
+    dtype, layout = x.dtype, x.layout if isinstance(x, Classes) else ()
+    if type(x) is PlainClasses and not x.ordered:
+        return Column(x.codes, None, Dictionary(x.categories, Order.UNVOUCHED), None, layout)
     for known, dictionary in _RECENT_FACTORS.copy():
         if known is dtype:
-            return Column(x.codes, None, dictionary)
+            return Column(x.codes, None, dictionary, None, layout)
     dictionary = Dictionary(dtype.categories, Order.ORDERED if dtype.ordered else Order.FACTOR)
     _RECENT_FACTORS.appendleft((dtype, dictionary))
-    return Column(x.codes, None, dictionary)
+    return Column(x.codes, None, dictionary, None, layout)
 
 
-def classes_column(x: Classes, name: str) -> Column:
-    is_plain = isinstance(x, PlainClasses) and not x.ordered
-    dictionary = (
-        Dictionary(x.categories, Order.UNVOUCHED) if is_plain else categorical_column(x, name).dictionary
-    )
-    return Column(x.codes, None, dictionary, None, x.layout)
-
-
-def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
+def values_column(x: pd.Series | pd.Index | pd.api.extensions.ExtensionArray, name: str) -> Column:
+    """Without any name or index."""
+    if isinstance(x, _WRAPPERS):
+        if isinstance(x.dtype, np.dtype):
+            return array_column(x.values, name)
+        x = x.array
     if isinstance(x, pd.Categorical):
-        return classes_column(x, name) if isinstance(x, Classes) else categorical_column(x, name)
+        return categorical_column(x, name)
     if isinstance(x, RowArray):
         return Column(x)
     if isinstance(x, _NULLABLE):
@@ -81,18 +81,8 @@ def extension_column(x: pd.api.extensions.ExtensionArray, name: str) -> Column:
     return Column(codes, None, Dictionary(pd.Index(values)))
 
 
-def index_column(x: pd.Series | pd.Index, name: str) -> Column:
-    """The values alone."""
-    if isinstance(x.dtype, np.dtype):
-        return array_column(x.values, name)
-    values = x.array
-    return (
-        categorical_column(values, name) if type(values) is pd.Categorical else extension_column(values, name)
-    )
-
-
 def series_column(x: pd.Series, name: str) -> Column:
-    column = index_column(x, name)
+    column = values_column(x, name)
     column.names, column.layout = None if x.name is None else (x.name,), (Axis(len(x), None, x.index),)
     return column
 
@@ -117,7 +107,7 @@ class PandasFrame(Frame):
         return len(self._frame)
 
     def _read(self, name: Hashable, argument: str) -> Column:
-        return index_column(self._frame[name], argument)
+        return values_column(self._frame[name], argument)
 
     def weights_are(self, name: Hashable) -> str | None:
         declared: Mapping[Hashable, str] = self._frame.attrs.get(R_WEIGHTS, {})

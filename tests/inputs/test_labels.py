@@ -37,6 +37,7 @@ MOMENTS = pd.to_datetime(["2021-03-01 12:00", "2021-02-01 12:00"], utc=True)
         (list(enum.IntEnum("Grade", "A B")), [1, 2]),
         (list(enum.StrEnum("Cover", "ash bog")), np.array([b"ash", b"bog"])),
         (DAYS, DAYS.astype("M8[ns]")),
+        (DAYS, pd.Series(DAYS).array),
         (DAYS.tolist(), pl.Series(DAYS.astype("M8[ms]"))),
         (MOMENTS, pa.array(MOMENTS.tz_convert("Asia/Tokyo"))),
         (np.array([1, 2], "m8[h]"), [datetime.timedelta(minutes=60), pd.Timedelta("2h")]),
