@@ -45,8 +45,11 @@ def _all_rise(made: Case) -> bool:
 
 
 def _times_differ(made: Case) -> bool:
-    times = matrices(data_of(made)[1])[0]
-    return bool((times != times[:1]).any())
+    """The rule is on all rows, so a grouped call is not taken one group at a time."""
+    pieces = split_survival(made)
+    parts = [part for part in (pieces.parts if pieces else [made]) if part.function in _DYNAMIC]
+    times = [own for part in parts for own in matrices(data_of(part)[1])[0]]
+    return not all(np.array_equal(own, times[0]) for own in times)
 
 
 def complete_rows(made: Case) -> NDArray[np.bool_]:
@@ -223,9 +226,9 @@ ENTRIES = [
     Entry(
         name="evaluation-times-differ",
         versions=ONLY_NEW,
-        functions=_DYNAMIC,
-        when="subjects with different `.eval_time`",
-        r_gives="a wrong number",
+        functions=(*_DYNAMIC, *(name for name, rank in RANKS.items() if rank == 0), "metric_set"),
+        when="subjects with different `.eval_time`, even in different groups",
+        r_gives="a wrong number, if they share a group",
         we_give="refused",
         notice="refused",
         example=case(YARDSTICK, _BRIER[0], OUTCOMES, _at([4, 4, 4, 2], _SURVIVING)),

@@ -115,6 +115,15 @@ def _infinite_at_zero_weight(made: Case) -> bool:
     )
 
 
+def _as_if_finite(made: Case, ask: Ask) -> Outcome:
+    """The row stays, as R counts a row of weight 0 when it asks whether there are two."""
+    rows = complete(made)
+    truth, estimate = (
+        Num(np.where(np.isinf(x.values) & (rows.w == 0), 0, x.values)) for x in (rows.truth, rows.estimate)
+    )
+    return ask(replace(rows, truth=truth, estimate=estimate).given_to(made))
+
+
 ENTRIES = [
     Entry(
         name="infinite-at-zero-weight",
@@ -122,13 +131,13 @@ ENTRIES = [
         functions=("rsq_vec", "rsq_trad_vec", "iic_vec", "ccc_vec", "rpd_vec", "gini_coef_vec"),
         when="an infinite value in a row of weight 0",
         r_gives="an error or NaN, though its weighted means skip such a row",
-        we_give="the row is left out",
+        we_give="the same as for a finite value there",
         notice="extreme input",
         example=case(
             YARDSTICK, "rsq_vec", num([1, 2, 4, np.inf]), num([2, 1, 5, 3]), case_weights=num([1, 1, 1, 0])
         ),
         applies=lambda made: _infinite_at_zero_weight(made) and complete(made).w.any(),
-        expect=_without_zero_weights,
+        expect=_as_if_finite,
     ),
     Entry(
         name="constant-truth",

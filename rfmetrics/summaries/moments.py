@@ -92,11 +92,7 @@ class TakeMoments(Mergeable):
             marks = rows.missing()
             return self._moments(rows, None if marks is None else np.flatnonzero(marks))
         rows = rows.complete()
-        assert rows.weights is not None
-        # An infinite value of no weight is as good as missing.
-        finite = np.isfinite(rows.truth + rows.estimate if self.paired else rows.truth)
-        counted = (finite | (rows.weights > 0)).astype(np.float64)
-        return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=counted)))
+        return self._moments(rows.weighty())._replace(count=total_weight(rows.replace(weights=None)))
 
     def _moments(self, rows: Rows, gaps: Array | None = None) -> Moments:
         weight = total_weight(rows) if gaps is None else total_weight(rows) - total_weight(rows.take(gaps))

@@ -35,6 +35,19 @@ def test_a_missing_weight_is_a_missing_row(subject):
     assert_same(subject.score(frame, case_weights="w"), subject.score(frame.dropna(), case_weights="w"))
 
 
+@pytest.mark.parametrize("metric", [ys.rsq_vec, ys.rsq_trad_vec, ys.ccc_vec, ys.rpd_vec, ys.gini_coef_vec])
+@pytest.mark.parametrize("others", [1, 2, 3])
+@pytest.mark.parametrize("weightless", [(np.inf, 7), (6, -np.inf)])
+def test_an_infinite_value_of_no_weight_is_like_any_other(metric, others, weightless):
+    found, wanted = (
+        metric(
+            [truth, 1, 4, 2][: others + 1], [estimate, 2, 3, 5][: others + 1], case_weights=[0, *[1] * others]
+        )
+        for truth, estimate in (weightless, (6, 7))
+    )
+    assert_same(found, wanted)
+
+
 @each(WEIGHABLE)
 @pytest.mark.parametrize("heavy", ["Y", "x"])
 def test_one_group_s_weights_leave_the_others_alone(subject, heavy):

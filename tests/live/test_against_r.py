@@ -225,3 +225,10 @@ def test_the_committed_rds_files_are_what_r_saves(r, tmp_path):
     subprocess.run(["Rscript", str(folder / "write.R")], cwd=tmp_path, env=environment, check=True)
     for path in set(folder.glob("*.rds")) - {folder / "function.rds"}:
         assert not Comparison().values(from_rds(tmp_path / path.name), from_rds(path)).differences
+
+
+@pytest.mark.parametrize("function", ["rsq_vec", "rsq_trad_vec", "iic_vec", "ccc_vec", "rpd_vec"])
+@pytest.mark.parametrize(("truth", "estimate"), [([1, 4], [2, np.inf]), ([1, np.inf], [2, 3])])
+def test_the_ledger_explains_one_row_of_weight_beside_an_infinite_one(r, function, truth, estimate):
+    verdict = judge(case(YARDSTICK, function, num(truth), num(estimate), case_weights=num([1, 0])), r)
+    assert not verdict.differences, verdict.explain()
