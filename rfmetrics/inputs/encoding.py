@@ -14,6 +14,8 @@ from rfmetrics.summaries.rows import Array
 
 _WIDEST_DIRECT_RANGE = 1 << 20
 _HEAD = 4096  # so many 0/1 labels usually show both classes
+# pandas 2 compares text as C strings, and so merges labels that differ after a NUL, or in a lone surrogate.
+_CUTS_TEXT = len(pd.unique(np.array(["", "\0"], object))) == 1
 
 
 def encode(x: object, name: str, most: int | None = None) -> Coded:
@@ -65,6 +67,9 @@ def _factorize(x: Array) -> Coded:
         return Coded(codes, Dictionary(x[examples].astype(object)))
     if x.dtype.kind in "TV" or x.dtype in (np.float16, np.longdouble):  # pandas hashes none of these
         x = np.fromiter(x, object, len(x))
+    if _CUTS_TEXT and x.dtype.kind in "OU":  # a None makes it compare objects
+        codes, values = pd.factorize(np.append(x, np.array(None)), size_hint=256)
+        return Coded(codes[:-1], Dictionary(values))
     codes, values = pd.factorize(x, size_hint=256)
     return Coded(codes, Dictionary(values))
 

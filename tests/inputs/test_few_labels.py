@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rfmetrics.containers import few_labels
+from rfmetrics.containers.column import stacked
 from rfmetrics.containers.from_arrow import plain_labels
 from rfmetrics.inputs import encoding
 from rfmetrics.summaries import blocks
@@ -64,6 +65,15 @@ def test_numpys_text(kind, labels, seed, step):
         own = [cell.encode().decode() for cell in cells] if kind == "own objects" else drawn(cells[:5], seed)
         x = np.array([*own, None, np.nan, pd.NA], object)[::step]
     assert decoded(encoding.encode(x, "x")) == [None if pd.isna(cell) else cell for cell in x.tolist()]
+
+
+@pytest.mark.parametrize("dtype", [object, "U"])
+@pytest.mark.parametrize("as_for_pandas_2", [False, True])
+def test_labels_that_c_cannot_tell_apart(dtype, as_for_pandas_2, monkeypatch):
+    monkeypatch.setattr(encoding, "_CUTS_TEXT", encoding._CUTS_TEXT or as_for_pandas_2)
+    labels = ["a", "a\0b", "a\0c", "caf\udce9", "caf\udce8"]
+    assert decoded(encoding.encode(np.array(labels, dtype), "x")) == labels
+    assert decoded(stacked([encoding.encode(np.array([x], dtype), "x") for x in labels[:3]])) == labels[:3]
 
 
 def test_few_labels_are_compared_rather_than_hashed(monkeypatch):
