@@ -232,3 +232,10 @@ def test_the_committed_rds_files_are_what_r_saves(r, tmp_path):
 def test_the_ledger_explains_one_row_of_weight_beside_an_infinite_one(r, function, truth, estimate):
     verdict = judge(case(YARDSTICK, function, num(truth), num(estimate), case_weights=num([1, 0])), r)
     assert not verdict.differences, verdict.explain()
+
+
+def test_the_ledger_explains_a_refusal_of_a_row_that_has_no_label(r):
+    prob = matrix([[0.4, 0.4], [0.8, 0.2], [0.3, 0.7], [0.6, 0.4]], "ab")
+    verdict = judge(case(RFSRC, "get.imbalanced.performance", factor("?aba"), prob), r)
+    assert [entry.name for entry in verdict.entries] == ["imbalanced-row-sums"]
+    assert not verdict.differences, verdict.explain()
