@@ -5,7 +5,7 @@ yardstick's are in `rfmetrics.yardstick`.
 
 import lazy_loader
 
-__version__ = "0.3.1"
+__version__ = "0.3.2"
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi
 

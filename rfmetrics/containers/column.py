@@ -179,7 +179,7 @@ def stacked(parts: Sequence[Coded]) -> Coded:
 
 def _joined(indexes: list[pd.Index], orders: set[Order]) -> tuple[pd.Index, Order]:
     """All the values, in an order only if every part bears it out."""
-    union = indexes[0].append(indexes[1:]).drop_duplicates()  # pandas 2's unique() stops at a NUL
+    union = indexes[0].append(indexes[1:]).drop_duplicates()  # pandas 2's unique() compares C strings
     if orders == {Order.PLAIN}:
         return union, Order.PLAIN
     if min(orders) >= Order.FACTOR or orders == {Order.UNVOUCHED}:

@@ -67,11 +67,19 @@ def _factorize(x: Array) -> Coded:
         return Coded(codes, Dictionary(x[examples].astype(object)))
     if x.dtype.kind in "TV" or x.dtype in (np.float16, np.longdouble):  # pandas hashes none of these
         x = np.fromiter(x, object, len(x))
-    if _CUTS_TEXT and x.dtype.kind in "OU":  # a None makes it compare objects
+    if _CUTS_TEXT and x.dtype.kind in "OU" and _unfit_for_c(x):  # a None makes it compare objects
         codes, values = pd.factorize(np.append(x, np.array(None)), size_hint=256)
         return Coded(codes[:-1], Dictionary(values))
     codes, values = pd.factorize(x, size_hint=256)
     return Coded(codes, Dictionary(values))
+
+
+def _unfit_for_c(x: Array) -> bool:
+    """Asking costs far less than comparing all text as objects."""
+    try:
+        return b"\0" in "".join(x.tolist()).encode()
+    except (TypeError, UnicodeEncodeError) as error:  # with anything but text, pandas compares objects anyway
+        return isinstance(error, UnicodeEncodeError)
 
 
 def _factorize_rows(rows: list[Array]) -> Coded:

@@ -68,12 +68,19 @@ def test_numpys_text(kind, labels, seed, step):
 
 
 @pytest.mark.parametrize("dtype", [object, "U"])
-@pytest.mark.parametrize("as_for_pandas_2", [False, True])
-def test_labels_that_c_cannot_tell_apart(dtype, as_for_pandas_2, monkeypatch):
-    monkeypatch.setattr(encoding, "_CUTS_TEXT", encoding._CUTS_TEXT or as_for_pandas_2)
-    labels = ["a", "a\0b", "a\0c", "caf\udce9", "caf\udce8"]
+@pytest.mark.parametrize("labels", [["a", "a\0b", "a\0c"], ["cafe", "caf\udce9", "caf\udce8"]], ids=ascii)
+def test_labels_that_c_cannot_tell_apart(dtype, labels, monkeypatch):
+    """pandas 2 would merge them, unless it is shown more than text."""
+    shown, factorize = [], pd.factorize
+    monkeypatch.setattr(encoding, "_CUTS_TEXT", True)
+    monkeypatch.setattr(pd, "factorize", lambda x, **options: shown.extend(x) or factorize(x, **options))
     assert decoded(encoding.encode(np.array(labels, dtype), "x")) == labels
-    assert decoded(stacked([encoding.encode(np.array([x], dtype), "x") for x in labels[:3]])) == labels[:3]
+    assert None in shown
+
+
+def test_nor_are_they_merged_between_parts():
+    labels = ["c\0a\0t", "c\0o\0w", "c\0a\0t"]
+    assert decoded(stacked([encoding.encode([label], "x") for label in labels])) == labels
 
 
 def test_few_labels_are_compared_rather_than_hashed(monkeypatch):
