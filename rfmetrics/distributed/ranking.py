@@ -21,7 +21,7 @@ from rfmetrics.summaries.areas import Area, Contrast, Height, area_under
 from rfmetrics.summaries.grouping import cumsum_within
 from rfmetrics.summaries.ranking import Ranking, Scored
 from rfmetrics.summaries.rows import Array, Rows, r_arithmetic
-from rfmetrics.summaries.sorting import descending
+from rfmetrics.summaries.sorting import descending, run_starts
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
@@ -137,7 +137,7 @@ def _ordered(scored: Scored, index: Array) -> tuple[Array, Array | None, Array |
     if 2 * np.count_nonzero(last) > len(scores) or len(scores) == 0:
         return scores, weights, groups
     # A tie cannot be split between ranges, so it travels as one row.
-    starts = np.flatnonzero(np.append(True, last[:-1]))
+    starts = run_starts(last)
     weights = (
         np.diff(starts, append=len(last))
         if weights is None

@@ -129,16 +129,21 @@ class Source:
         """Check every member before any is computed. `data` stands in for what each would read."""
         each = zip(self.members, data or self.read_all(), strict=True)
         plans = [prepare(metric, own, options) for (metric, options), own in each]
-        readers = {plan.call.event: plan.call for plan in plans if plan.call.metric.kind.takes_columns}
-        if len(self.selected.columns) == 1 and len(readers) > 1:
-            said = " but ".join(
-                f"{call.metric.name}() as {call.levels.names[code]!r}" for code, call in readers.items()
-            )
-            raise InputError(
-                f"The column {self.selected.columns[0]!r} is one class's, yet this set reads it in two ways: {said}. "
-                "Say whose it is with `event_level`; a metric that has fixed another goes in a call of its own."
-            )
+        if len(self.selected.columns) == 1:
+            _check_one_class(self.selected.columns[0], plans)
         return plans
+
+
+def _check_one_class(column: Hashable, plans: Sequence[Plan]) -> None:
+    readers = {plan.call.event: plan.call for plan in plans if plan.call.metric.kind.takes_columns}
+    if len(readers) > 1:
+        said = " but ".join(
+            f"{call.metric.name}() as {call.levels.names[code]!r}" for code, call in readers.items()
+        )
+        raise InputError(
+            f"The column {column!r} is one class's, yet this set reads it in two ways: {said}. "
+            "Say whose it is with `event_level`; a metric that has fixed another goes in a call of its own."
+        )
 
 
 @dataclass(frozen=True)

@@ -78,8 +78,10 @@ def _unfit_for_c(x: Array) -> bool:
     """Asking costs far less than comparing all text as objects."""
     try:
         return b"\0" in "".join(x.tolist()).encode()
-    except (TypeError, UnicodeEncodeError) as error:  # with anything but text, pandas compares objects anyway
-        return isinstance(error, UnicodeEncodeError)
+    except UnicodeEncodeError:
+        return True
+    except TypeError:  # with anything but text, pandas compares objects anyway
+        return False
 
 
 def _factorize_rows(rows: list[Array]) -> Coded:

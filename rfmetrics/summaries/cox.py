@@ -10,7 +10,7 @@ from rfmetrics.summaries.follow_up import merge_close_times
 from rfmetrics.summaries.grouping import cumsum_within, total_weight, weighted_sum
 from rfmetrics.summaries.requests import Request
 from rfmetrics.summaries.rows import Array, Rows, Values
-from rfmetrics.summaries.sorting import descending
+from rfmetrics.summaries.sorting import descending, run_starts
 
 # The defaults of R's coxph.control(). Where no maximum exists, they decide the answer.
 _MOST_STEPS, _TOLERANCE, _SINGULAR = 20, 1e-9, np.finfo(np.float64).eps ** 0.75
@@ -30,7 +30,7 @@ def normal_scores(rows: Rows) -> Array:
     from scipy.special import ndtri
 
     order, last = descending(np.negative(rows.estimate), rows.groups, rows.n_groups)
-    starts = np.flatnonzero(np.append(True, last[:-1]))
+    starts = run_starts(last)
     sizes = np.diff(starts, append=len(rows))
     copies = sizes if rows.weights is None else np.add.reduceat(rows.weights[order], starts).astype(np.int64)
     groups = np.zeros(len(starts), np.intp) if rows.groups is None else rows.groups[order[starts]]

@@ -73,6 +73,11 @@ def descending(scores: Array, groups: Array | None = None, n_groups: int = 1) ->
     return order
 
 
+def run_starts(last: Array) -> Array:
+    """Where each run of ties begins, from `Order.last`."""
+    return np.flatnonzero(np.append(True, last[:-1]))
+
+
 def labels_by_rank(scores: Array, labels: Array) -> tuple[Array, Array]:
     """Boolean labels from the highest score down, and `Order.last`, without finding the row numbers."""
     length = len(scores)

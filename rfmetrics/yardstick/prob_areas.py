@@ -64,17 +64,23 @@ def _presence(call: Call) -> list[Request]:
     return [CountClasses(weighted=False)] if call.weighted else []
 
 
+def _sides(call: Call, area: Area, present: Array | None) -> tuple[Values, Values]:
+    """The number of rows in each class, and in the rest."""
+    if present is None:
+        return area.positives, area.negatives
+    others = present.sum(axis=-1, keepdims=True) - present
+    if np.shape(area.total) == present.shape:
+        return present, others
+    return present.T[call.event], others.T[call.event]
+
+
 def _roc_auc(
     call: Call, area: Area | PairwiseAuc, present: Array | None = None, method: str | None = None
 ) -> Values:
     if isinstance(area, PairwiseAuc):
         call.warn_if(area.class_weight == 0, "no row is truly {classes}, so those pairs are left out.")
         return area.total / area.pairs
-    events, others = area.positives, area.negatives
-    if present is not None:  # the numbers of rows
-        events, others = present, present.sum(axis=-1, keepdims=True) - present
-        if np.shape(area.total) != events.shape:
-            events, others = events.T[call.event], others.T[call.event]
+    events, others = _sides(call, area, present)
     call.warn_if(area.positives == 0, NO_EVENTS)
     call.warn_if(
         (others == 0) & (events > 0), "no row is truly other than {classes}, so the curve is undefined there."
